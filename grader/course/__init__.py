@@ -1,0 +1,1 @@
+"""Courses and their exercises: trusted material, read from disk and validated."""

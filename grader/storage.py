@@ -1,0 +1,37 @@
+"""Writing files so that a crash leaves the old content or the new, and naming content by its hash."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.urandom(8).hex()}.draft")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_tree(folder: Path) -> dict[str, bytes]:
+    """Every file below a trusted folder, by relative path, less caches and hidden files."""
+    files = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name != "__pycache__" and not name.startswith(".")]
+        for path in (Path(parent, name) for name in names if not name.startswith(".")):
+            files[path.relative_to(folder).as_posix()] = path.read_bytes()
+    return files
+
+
+def content_hash(files: Mapping[str, bytes]) -> str:
+    digest = hashlib.sha256()
+    for name, content in sorted(files.items()):
+        digest.update(f"{name!a} {len(content)}\n".encode())
+        digest.update(content)
+    return digest.hexdigest()

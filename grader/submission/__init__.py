@@ -1,0 +1,1 @@
+"""A student's files: finding them and reading them as data."""

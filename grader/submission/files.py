@@ -1,0 +1,113 @@
+"""A submission: the answer to one exercise and the helper modules that it imports."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
+
+from grader.errors import UsageError
+from grader.storage import content_hash
+
+MOST_FILES = 200
+MOST_BYTES = 2_000_000
+
+# Gives the files of a top-level module or package, by path relative to the answer's folder.
+FindModule = Callable[[str], Iterator[tuple[str, bytes]]]
+
+
+class SubmissionTooLarge(UsageError):
+    pass
+
+
+class Submission(Struct, frozen=True):
+    name: str  # the answer's own file name, which need not be the one the exercise asks for
+    source: bytes
+    helpers: dict[str, bytes] = {}
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        return {**self.helpers, self.name: self.source}
+
+    @property
+    def digest(self) -> str:
+        return content_hash(self.files)
+
+
+def same_text(one: bytes, other: bytes) -> bool:
+    """Whether two sources differ only as editors and git make them: a BOM, line ends, trailing space."""
+
+    def lines(source: bytes) -> list[bytes]:
+        return [line.rstrip() for line in source.removeprefix(b"\xef\xbb\xbf").rstrip().splitlines()]
+
+    return lines(one) == lines(other)
+
+
+def read_submission(answer: Path) -> Submission:
+    """Read an answer from disk. Helpers that are links are left out: they could lead anywhere."""
+
+    def read(path: Path) -> bytes:
+        try:
+            with path.open("rb") as file:
+                return file.read(MOST_BYTES + 1)
+        except OSError as error:
+            raise UsageError(f"Cannot read {path}: {error.strerror}. Check the file's permissions.") from None
+
+    def find(module: str) -> Iterator[tuple[str, bytes]]:
+        package = answer.with_name(module)
+        below = () if os.path.islink(package) else os.walk(package)
+        inner = (Path(folder, name) for folder, _, names in below for name in names if name.endswith(".py"))
+        for path in (answer.with_name(f"{module}.py"), *inner):
+            if os.path.isfile(path) and not path.is_symlink():
+                yield path.relative_to(answer.parent).as_posix(), read(path)
+
+    return _with_helpers(answer.name, read(answer), find)
+
+
+def submission_from(files: Mapping[str, bytes], answer: str) -> Submission:
+    """Take an answer out of files held by their POSIX paths. Only the files needed are looked up."""
+    name = PurePosixPath(answer).name
+    folder = answer.removesuffix(name)
+    modules: dict[str, list[str]] = {}
+    for path in files:
+        if path.startswith(folder) and path.endswith(".py"):
+            relative = path.removeprefix(folder)
+            modules.setdefault(relative.partition("/")[0].removesuffix(".py"), []).append(relative)
+
+    def find(module: str) -> Iterator[tuple[str, bytes]]:
+        return ((relative, files[folder + relative]) for relative in modules.get(module, ()))
+
+    return _with_helpers(name, files[answer], find)
+
+
+def _with_helpers(name: str, source: bytes, find: FindModule) -> Submission:
+    files, unread, tried = {name: source}, [source], set[str]()
+    size = len(source)
+
+    def check_limits() -> None:
+        if size > MOST_BYTES or len(files) > MOST_FILES:
+            raise SubmissionTooLarge(
+                f"{name} and the modules that it imports exceed {MOST_BYTES // 10**6} MB or "
+                f"{MOST_FILES} files. Hand in the source code alone."
+            )
+
+    check_limits()
+    while unread:
+        for module in _imported_names(unread.pop()) - tried:
+            tried.add(module)
+            for path, content in find(module):
+                if path not in files:
+                    files[path] = content
+                    unread.append(content)
+                    size += len(content)
+                    check_limits()
+    del files[name]
+    return Submission(name, source, dict(sorted(files.items())))
+
+
+def _imported_names(source: bytes) -> set[str]:
+    """Names that may be imported modules. The host never parses a student's code, so this over-counts."""
+    text = re.sub(r"\\\r?\n", " ", source.decode("utf-8-sig", "replace"))
+    lines = (line for line in text.splitlines() if "import" in line)
+    return {word for line in lines for word in re.findall(r"\w+", line.partition("#")[0])}
