@@ -1,0 +1,74 @@
+"""Deciding who gets which score, and writing the file to import.
+
+A student without a score has no row, because some importers take a blank cell to erase the grade.
+"""
+
+from collections.abc import Sequence
+
+from grader.gradebook.formats import FORMATS
+from grader.gradebook.matching import Matching, match_students
+from grader.gradebook.records import Entry, Gradebook, LeftOut, Reason, StudentGrade, Upload
+from grader.spreadsheet import csv_text
+
+
+def fill_gradebook(
+    gradebook: Gradebook, grades: Sequence[StudentGrade], *, overwrite: bool, zero_missing: bool
+) -> Upload:
+    matching = match_students(gradebook.entries, grades)
+    left_out = list(matching.unpaired)
+    scores: list[tuple[Entry, str]] = []
+    matched_by_name = []
+    for position, entry in enumerate(gradebook.entries):
+        pair = matching.pairs.get(position)
+        outcome: str | LeftOut
+        if entry.excused:
+            outcome = LeftOut(entry.label, Reason.EXCUSED, f"the gradebook says {entry.score}")
+        elif entry.locked:
+            outcome = LeftOut(entry.label, Reason.LOCKED, entry.locked)
+        elif pair and (pair.grade.handed_in or pair.grade.fraction):
+            outcome = _earned_score(entry, pair.grade, gradebook.maximum, overwrite)
+        else:
+            outcome = _zero(entry, position, matching, zero_missing)
+        if isinstance(outcome, LeftOut):
+            left_out.append(outcome)
+            continue
+        scores.append((entry, outcome))
+        if pair and pair.by_name:
+            matched_by_name.append(entry.label)
+    return Upload(_render(gradebook, scores), ".csv", len(scores), left_out, matched_by_name)
+
+
+def _earned_score(entry: Entry, grade: StudentGrade, maximum: float, overwrite: bool) -> str | LeftOut:
+    if grade.fraction is None:
+        return LeftOut(entry.label, Reason.UNRESOLVED, "needs review, or the grader failed")
+    if not 0 <= round(grade.fraction, 9) <= 1:
+        return LeftOut(entry.label, Reason.UNRESOLVED, f"{grade.fraction:.0%} is outside the column's range")
+    # Rounding must not pass the maximum: Moodle skips such a grade without a word.
+    points = min(round(abs(grade.fraction) * maximum, 2), maximum)
+    score = f"{points:.5f}".rstrip("0").removesuffix(".")
+    if entry.score and not overwrite:
+        return LeftOut(entry.label, Reason.ALREADY_SCORED, f"has {entry.score}; --overwrite makes it {score}")
+    return score
+
+
+def _zero(entry: Entry, position: int, matching: Matching, zero_missing: bool) -> str | LeftOut:
+    if position in matching.contested:
+        return LeftOut(entry.label, Reason.AMBIGUOUS, f"may be the hand-in {matching.contested[position]}")
+    # Even with --overwrite: the score is for work that reached the staff some other way.
+    if entry.score:
+        return LeftOut(entry.label, Reason.ALREADY_SCORED, f"has {entry.score} and no hand-in here")
+    spared = entry.spared or (matching.anyones and f"the hand-in {matching.anyones} may be this student's")
+    if not zero_missing:
+        reason = Reason.HANDED_IN_NOTHING if position in matching.pairs else Reason.NOT_IN_DOWNLOAD
+        return LeftOut(entry.label, reason, spared or "--zero-missing gives a zero")
+    return LeftOut(entry.label, Reason.ZERO_WITHHELD, spared) if spared else "0"
+
+
+def _render(gradebook: Gradebook, scores: list[tuple[Entry, str]]) -> bytes:
+    form = FORMATS[gradebook.lms]
+    rows = [[*gradebook.entries[0].identity, gradebook.column]]
+    rows += [[*entry.identity.values(), score] for entry, score in scores]
+    if form.line_end:
+        heading, cell = form.line_end
+        rows = [[*rows[0], heading], *([*row, cell] for row in rows[1:])]
+    return csv_text(rows, quote_all=form.quote_all).encode(form.encoding)

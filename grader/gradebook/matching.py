@@ -1,0 +1,186 @@
+"""Which gradebook entry is whose.
+
+A hand-in is paired with an entry only if all that is known of it points there and no other hand-in does.
+Every look-up is in an index, and sets of namesakes are never copied, so the work is linear.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+
+import msgspec
+
+from grader.gradebook.identity import comparable_id, name_spellings, name_words
+from grader.gradebook.records import Entry, LeftOut, Reason, StudentGrade
+
+# The LMS wrote these into the download, so one that is not in the gradebook is not a typing mistake.
+_ISSUED_KINDS = {"canvas_id", "moodle_participant", "username"}
+# These need no name to back them. A Moodle download has a group's id where a participant's would be.
+_CONCLUSIVE_KINDS = {"canvas_id", "username", "email"}
+_ANY_KIND = "any"
+_NAME = "name"
+_CANDIDATES_SHOWN = 5
+
+# A kind of evidence and its comparable value.
+Clue = tuple[str, str]
+
+
+class Pair(msgspec.Struct, frozen=True):
+    grade: StudentGrade
+    by_name: bool
+
+
+class Matching(msgspec.Struct, frozen=True):
+    # Entries are given by their position in the gradebook.
+    pairs: dict[int, Pair]
+    unpaired: list[LeftOut]
+    # Entries that an unpaired hand-in points to, each with that hand-in's label.
+    contested: dict[int, str]
+    # The label of a hand-in that could be the work of anyone in the gradebook, if there is one.
+    anyones: str
+
+
+class _Roster:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+        self.index: dict[Clue, set[int]] = defaultdict(set)
+        for position, entry in enumerate(entries):
+            for clue in _clues_to(entry):
+                self.index[clue].add(position)
+        self.kinds = {kind for kind, _ in self.index}
+
+    def known(self, clues: Iterable[Clue]) -> list[Clue]:
+        return sorted(clue for clue in clues if clue in self.index)
+
+    def by_name(self, name: str) -> list[Clue]:
+        return self.known((_NAME, spelling) for spelling in name_spellings(name))
+
+    def sole_entry(self, ids: list[Clue], names: list[Clue]) -> int | None:
+        """The one entry that the ids, or else the name, single out and that nothing contradicts."""
+        found = [self.index[clue] for clue in ids or names]
+        narrowest = (min if ids else max)(found, key=len, default=set())
+        if len(narrowest) != 1:
+            return None
+        (position,) = narrowest
+        agreed = all(position in each for each in found) and (not names or self.is_named(position, names))
+        return position if agreed else None
+
+    def is_named(self, position: int, names: list[Clue]) -> bool:
+        return any(position in self.index[clue] for clue in names)
+
+    def describe(self, clues: list[Clue]) -> str:
+        some = chain.from_iterable(islice(self.index[clue], _CANDIDATES_SHOWN + 1) for clue in clues)
+        labels = [self.entries[position].label for position in sorted(set(some))]
+        return " or ".join(labels[:_CANDIDATES_SHOWN] + ["others"] * (len(labels) > _CANDIDATES_SHOWN))
+
+
+class _Lookup(msgspec.Struct, frozen=True):
+    clues: list[Clue]
+    position: int | None = None
+    reason: Reason = Reason.AMBIGUOUS
+    detail: str = ""
+    could_be_anyones: bool = False
+
+
+def match_students(entries: Sequence[Entry], grades: Sequence[StudentGrade]) -> Matching:
+    roster = _Roster(entries)
+    lookups = [(grade, _look_up(roster, grade)) for grade in grades]
+    claimants = defaultdict(list)
+    for grade, lookup in lookups:
+        claimants[lookup.position].append(grade.label)
+
+    pairs, unpaired = {}, []
+    contested: dict[Clue, str] = {}
+    for grade, lookup in lookups:
+        position, detail = lookup.position, lookup.detail
+        if position is not None:
+            if len(claimants[position]) == 1:
+                pairs[position] = Pair(grade, by_name=all(kind == _NAME for kind, _ in lookup.clues))
+                continue
+            rivals = ", ".join(claimants[position][:_CANDIDATES_SHOWN])
+            detail = f"{len(claimants[position])} hand-ins match {entries[position].label}: {rivals}"
+        unpaired.append(LeftOut(grade.label, lookup.reason, detail))
+        contested |= dict.fromkeys(lookup.clues, grade.label)
+
+    # With no pair at all, the export is likely that of another course or assignment.
+    anyones = (
+        grade for grade, lookup in lookups if grade.handed_in and (lookup.could_be_anyones or not pairs)
+    )
+    return Matching(
+        pairs,
+        unpaired,
+        {position: label for clue, label in contested.items() for position in roster.index[clue]},
+        next((grade.label for grade in anyones), ""),
+    )
+
+
+def _look_up(roster: _Roster, grade: StudentGrade) -> _Lookup:
+    name = _real_name(grade)
+    # A folder's name, unlike an id of a known kind, may be the student's.
+    maybe_name = name or ("" if grade.student_id in grade.aliases.values() else grade.student_id)
+    names = roster.by_name(maybe_name)
+    aliases = {kind: value for kind, value in grade.aliases.items() if value and kind in roster.kinds}
+    ids = roster.known((kind, comparable_id(value)) for kind, value in aliases.items())
+    if aliases and not ids:
+        # The name is no fallback here: a namesake with another id is another person.
+        detail = "no row has the id " + " or ".join(aliases.values())
+        if names:
+            detail += f"; the name fits {roster.describe(names)}"
+        issued = not _ISSUED_KINDS.isdisjoint(aliases)
+        return _Lookup(
+            names, None, Reason.NOT_IN_GRADEBOOK, detail, could_be_anyones=not issued and not names
+        )
+    # An id of a known kind must not be taken for one of another kind.
+    if not grade.aliases:
+        ids = roster.known([(_ANY_KIND, comparable_id(grade.student_id))])
+    if not ids and not names:
+        # Some Brightspace sites put the username or student number before the name.
+        first_word, _, rest = maybe_name.partition(" ")
+        if names := roster.by_name(rest):
+            ids = roster.known([(_ANY_KIND, comparable_id(first_word))])
+        if not ids:
+            return _Lookup(
+                [], None, Reason.NOT_IN_GRADEBOOK, "no row has this id or name", could_be_anyones=True
+            )
+
+    clues = ids + names
+    position = roster.sole_entry(ids, names)
+    if position is None:
+        return _Lookup(clues, detail=f"could be {roster.describe(clues)}")
+    entry = roster.entries[position]
+    if _lost_its_zeros(entry, grade):
+        return _Lookup(
+            clues, detail=f"the id of {entry.label} seems to have lost its leading zeros; export again"
+        )
+    renamed = bool(name and entry.name and not names) and set(name_words(name)).isdisjoint(
+        name_words(entry.name)
+    )
+    if renamed and _CONCLUSIVE_KINDS.isdisjoint(kind for kind, _ in ids):
+        return _Lookup(clues, detail=f"has the id of {entry.label}, but not the name", could_be_anyones=True)
+    # Canvas files a group's work under the group's name and the id of one member.
+    return _Lookup(clues, position, could_be_anyones=renamed and "canvas_id" in aliases)
+
+
+def _clues_to(entry: Entry) -> Iterable[Clue]:
+    for kind, value in entry.ids.items():
+        value = comparable_id(value)
+        yield from [(kind, value), (_ANY_KIND, value)]
+        if "@" in value:
+            yield from [("email", value), (_ANY_KIND, comparable_id(value.partition("@")[0]))]
+    yield from ((_NAME, spelling) for spelling in name_spellings(entry.name))
+
+
+def _real_name(grade: StudentGrade) -> str:
+    """The name, unless it only repeats an id or is Moodle's stand-in under blind marking."""
+    repeats_an_id = grade.name in (grade.student_id, *grade.aliases.values())
+    return "" if repeats_an_id or re.fullmatch(r"Participant ?\d*", grade.name) else grade.name
+
+
+def _lost_its_zeros(entry: Entry, grade: StudentGrade) -> bool:
+    """Whether the upload would carry an id that the LMS does not know, or knows as someone else's."""
+    for kind in entry.key_kinds:
+        exported, given = entry.ids.get(kind, ""), grade.aliases.get(kind, grade.student_id)
+        if exported.isdecimal() and given != exported and given.lstrip("0") == exported:
+            return True
+    return False

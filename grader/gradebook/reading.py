@@ -1,0 +1,118 @@
+"""Reading an export: who is in it, and what the chosen column already says about each."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from grader.errors import UsageError
+from grader.gradebook.columns import choose_column, column_maximum, split_canvas_rows
+from grader.gradebook.formats import CANVAS, FORMATS, MOODLE_WORKSHEET, Format
+from grader.gradebook.identity import comparable_id, name_words
+from grader.gradebook.records import Entry, Gradebook
+from grader.spreadsheet import Table, fold, guard, read_table
+
+_EXCUSED = {"ex", "excused", "exempt", "exempted"}
+# Blackboard's marks for work without a score. "Needs Grading(8.00)" has one, from an earlier attempt.
+_AWAITING_SCORE = {"needs grading", "needs marking", "in progress"}
+_NAME_HEADINGS = ["Student", "Full name", "LastName", "Last Name", "Surname", "FirstName", "First Name"]
+_OTHER_HEADINGS = ["Status", "Grade can be changed"]
+_ROUNDED_BY_EXCEL = re.compile(r"\d([.,]\d+)?E\+\d+")
+
+
+def read_gradebook(path: Path, column: str, column_max: float | None = None) -> Gradebook:
+    table = read_table(
+        path,
+        lambda header: _format_of(header) is not None,
+        expected="the English headings of a Canvas, Moodle, Blackboard or Brightspace export",
+    )
+    form = _format_of(table.header)
+    assert form is not None
+    heading = choose_column(table, form, column)
+    maximum = column_maximum(table, form, heading, column_max)
+    if form is CANVAS:
+        table, _ = split_canvas_rows(table)
+    if not table.rows:
+        raise UsageError(
+            f"{path}: no students below the header; clear the filters in {form.lms} and export again"
+        )
+    return Gradebook(
+        form.lms, "Grade" if form is MOODLE_WORKSHEET else heading, maximum, _entries(table, form, heading)
+    )
+
+
+def _format_of(header: list[str]) -> Format | None:
+    return next((form for form in FORMATS.values() if form.recognises(header)), None)
+
+
+def _entries(table: Table, form: Format, column: str) -> list[Entry]:
+    headings = {column, *_NAME_HEADINGS, *_OTHER_HEADINGS, *form.id_headings.values(), *form.upload_headings}
+    columns = {heading: table.cells(heading) for heading in headings}
+    rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+    names = [", ".join(filter(None, (cells[heading] for heading in _NAME_HEADINGS))) for cells in rows]
+    ids = [
+        _ids(cells, form, f"{table.path}, line {row.line}")
+        for row, cells in zip(table.rows, rows, strict=True)
+    ]
+    keys = [[(kind, comparable_id(each[kind])) for kind in form.key_kinds if kind in each] for each in ids]
+    rows_with_key = Counter(key for each in keys for key in each)
+    rows_with_name = Counter(names)
+    # Brightspace exports either of its two ids, or both.
+    absent = {heading for heading in form.id_headings.values() if table.position(heading) is None}
+    uploaded = [heading for heading in form.upload_headings if heading not in absent]
+
+    entries = []
+    for row, cells, name, own_ids, own_keys in zip(table.rows, rows, names, ids, keys, strict=True):
+        # Canvas falls back on the name for a student who has left, and takes any row that says
+        # Points Possible for the maximum. Students can choose their names.
+        cells["Student"] = "" if rows_with_name[name] > 1 or "Points Possible" in name else name
+        score = fold(cells[column])
+        if not own_keys:
+            locked = f"line {row.line} has no {form.id_headings[form.key_kinds[0]]}"
+        elif any(rows_with_key[key] > 1 for key in own_keys):
+            locked = f"line {row.line} has the same id as another; export again"
+        elif fold(cells["Grade can be changed"]) == "no":
+            locked = "the grade is locked or overridden in the gradebook"
+        else:
+            locked = "not assigned to this student, or graded anonymously" if score == "n/a" else ""
+        entries.append(
+            Entry(
+                line=row.line,
+                name=name,
+                ids=own_ids,
+                key_kinds=form.key_kinds,
+                identity={
+                    heading: guard(cells[heading]) if heading in _NAME_HEADINGS else cells[heading]
+                    for heading in uploaded
+                },
+                score="" if score == "-" or score in _AWAITING_SCORE else cells[column],
+                excused=score in _EXCUSED,
+                locked=locked,
+                spared=_why_spared(name, own_ids, score, fold(cells["Status"])),
+            )
+        )
+    return entries
+
+
+def _ids(cells: dict[str, str], form: Format, where: str) -> dict[str, str]:
+    ids = {}
+    for kind, heading in form.id_headings.items():
+        if not (value := cells[heading].removeprefix("#")):
+            continue
+        number = {"canvas_id": r"(\d+)", "moodle_participant": r"Participant (\d+)"}.get(kind)
+        parsed = re.fullmatch(number or r"(?s)(.*)", value)
+        if not parsed or (kind in form.key_kinds and _ROUNDED_BY_EXCEL.fullmatch(value)):
+            raise UsageError(
+                f"{where}: {value!r} is not the {heading} that {form.lms} wrote; "
+                "export again, and use the file without saving it from a spreadsheet"
+            )
+        ids[kind] = parsed[1]
+    return ids
+
+
+def _why_spared(name: str, ids: dict[str, str], score: str, status: str) -> str:
+    if score in _AWAITING_SCORE or status.startswith(("submitted", "draft")):
+        return "the LMS shows work from this student; download the submissions again"
+    is_canvas_test = sorted(name_words(name)) == ["student", "test"] and "sis_id" not in ids
+    if is_canvas_test or ids.get("username", "").endswith("_previewuser"):
+        return "this is the LMS's test student"
+    return ""
