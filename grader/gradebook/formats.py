@@ -69,7 +69,7 @@ MOODLE_GRADEBOOK = Format(
 )
 BRIGHTSPACE = Format(
     lms="Brightspace",
-    signatures=[{"orgdefinedid", "end-of-line indicator"}, {"username", "end-of-line indicator"}],
+    signatures=[{"orgdefinedid"}, {"username", "end-of-line indicator"}],
     id_headings={"sis_id": "OrgDefinedId", "username": "Username", "email": "Email"},
     key_kinds=("sis_id", "username"),
     grade_heading=(

@@ -15,8 +15,8 @@ _EXCUSED = {"ex", "excused", "exempt", "exempted"}
 # Blackboard's marks for work without a score. "Needs Grading(8.00)" has one, from an earlier attempt.
 _AWAITING_SCORE = {"needs grading", "needs marking", "in progress"}
 _NAME_HEADINGS = ["Student", "Full name", "LastName", "Last Name", "Surname", "FirstName", "First Name"]
-_OTHER_HEADINGS = ["Status", "Grade can be changed"]
-_ROUNDED_BY_EXCEL = re.compile(r"\d([.,]\d+)?E\+\d+")
+_OTHER_HEADINGS = ["Status", "Grade can be changed", "End-of-Line Indicator"]
+_REWRITTEN_AS_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+|\d+[.,]0+")
 
 
 def read_gradebook(path: Path, column: str, column_max: float | None = None) -> Gradebook:
@@ -59,6 +59,7 @@ def _entries(table: Table, form: Format, column: str) -> list[Entry]:
     # Brightspace exports either of its two ids, or both.
     absent = {heading for heading in form.id_headings.values() if table.position(heading) is None}
     uploaded = [heading for heading in form.upload_headings if heading not in absent]
+    has_line_ends = any(cells["End-of-Line Indicator"] for cells in rows)
 
     entries = []
     for row, cells, name, own_ids, own_keys in zip(table.rows, rows, names, ids, keys, strict=True):
@@ -70,6 +71,8 @@ def _entries(table: Table, form: Format, column: str) -> list[Entry]:
             locked = f"line {row.line} has no {form.id_headings[form.key_kinds[0]]}"
         elif any(rows_with_key[key] > 1 for key in own_keys):
             locked = f"line {row.line} has the same id as another; export again"
+        elif has_line_ends and not cells["End-of-Line Indicator"]:
+            locked = f"line {row.line} is cut short, or is not a student"
         elif fold(cells["Grade can be changed"]) == "no":
             locked = "the grade is locked or overridden in the gradebook"
         else:
@@ -100,7 +103,7 @@ def _ids(cells: dict[str, str], form: Format, where: str) -> dict[str, str]:
             continue
         number = {"canvas_id": r"(\d+)", "moodle_participant": r"Participant (\d+)"}.get(kind)
         parsed = re.fullmatch(number or r"(?s)(.*)", value)
-        if not parsed or (kind in form.key_kinds and _ROUNDED_BY_EXCEL.fullmatch(value)):
+        if not parsed or (kind in form.key_kinds and _REWRITTEN_AS_NUMBER.fullmatch(value)):
             raise UsageError(
                 f"{where}: {value!r} is not the {heading} that {form.lms} wrote; "
                 "export again, and use the file without saving it from a spreadsheet"

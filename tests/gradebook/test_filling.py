@@ -38,6 +38,10 @@ ALPHA, BETA, GAMMA = "Alpha, Student (101)", "Béta, Student (102)", "Gamma, Stu
             "Username,Lab 2 Points Grade,End-of-Line Indicator\r\n#salpha,13.33,#\r\n",
         ),
         (
+            "OrgDefinedId,Username,Lab 2 Points Grade\n#0071,#salpha,\n",
+            "OrgDefinedId,Username,Lab 2 Points Grade,End-of-Line Indicator\r\n#0071,#salpha,13.33,#\r\n",
+        ),
+        (
             "LastName,FirstName,ID,SIS Login ID,Section,Lab 2 (1)\nAlpha,Student,101,salpha,A,\n",
             'Student,ID,Section,Lab 2 (1)\r\n"Alpha, Student",101,A,13.33\r\n',
         ),
@@ -64,6 +68,7 @@ def test_an_existing_score_is_replaced_only_on_request(tmp_path, existing):
         (CANVAS.replace("12.50", "N/A"), 1, Reason.LOCKED),
         (MOODLE.replace('Yes,"4', 'No,"4'), 1, Reason.LOCKED),
         (CANVAS.replace(",103,", ",,"), 1, Reason.LOCKED),
+        (BRIGHTSPACE.replace(",12.5,D,0,#", ""), 1, Reason.LOCKED),
         (CANVAS, None, Reason.UNRESOLVED),
         (CANVAS, 1.5, Reason.UNRESOLVED),
         (CANVAS, float("nan"), Reason.UNRESOLVED),
@@ -71,7 +76,7 @@ def test_an_existing_score_is_replaced_only_on_request(tmp_path, existing):
 )
 def test_no_option_writes_these(tmp_path, export, fraction, reason):
     upload = fill(tmp_path, export, hand_in("sgamma", fraction=fraction), overwrite=True, zero_missing=True)
-    assert b"Gamma" not in upload.content and b"503" not in upload.content
+    assert b"gamma" not in upload.content.lower() and b"503" not in upload.content
     assert upload.left_out[-1].reason == reason
 
 

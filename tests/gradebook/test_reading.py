@@ -91,6 +91,7 @@ def test_refuses_a_maximum_that_is_impossible_or_contradicts_the_export(tmp_path
     [
         (CANVAS.replace(",102,", ",1.02E+13,"), "line 5.*export again"),
         (BLACKBOARD.replace("sbeta", "2.03E+11"), "line 3.*export again"),
+        (BLACKBOARD.replace("sbeta", "72.0"), "line 3.*export again"),
         (MOODLE.replace("Participant 502", "502"), "line 4.*export again"),
         (BLACKBOARD.splitlines()[0], "no students"),
         ("Name,Mark\nStudent Alpha,3\n", "Canvas, Moodle, Blackboard or Brightspace"),
