@@ -1,0 +1,72 @@
+"""Telling whose each file is. One module for each way of laying out a download."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from grader.intake.layouts import blackboard, brightspace, canvas, gradescope, moodle, plain
+from grader.intake.layouts.upload import Layout
+from grader.intake.names import is_zip, listed, without_clutter
+from grader.intake.records import Wanted
+from grader.intake.tree import Folder, Forbidden, Node, Refused
+from grader.intake.unpack import MOST_FOLDER_DEPTH, Unpacker
+
+# Canvas comes last because its pattern is the loosest.
+_LMS_READERS = (gradescope.read, moodle.read, blackboard.read, brightspace.read, canvas.read)
+
+_Level = tuple[str, list[Node]]  # a folder's or a zip's name, and what it holds
+
+
+def find_layout(name: str, nodes: list[Node], wanted: Sequence[Wanted]) -> Layout:
+    levels: list[_Level] = [(name, without_clutter(nodes))]
+    unpacker = Unpacker()
+    while not (layout := _lms_layout(levels[-1][1])):
+        if plain.is_one_students_work(levels[-1][1], wanted):
+            levels = _down_to_lone_student(levels)
+        elif len(levels) < MOST_FOLDER_DEPTH and (inner := _enclosed(levels[-1][1], unpacker)):
+            levels.append(inner)
+            continue
+        layout = plain.read(*levels[-1], wanted)
+        if len(levels) > 1:
+            inside = "/".join(name for name, _ in levels[1:])
+            layout.notes.append(f"Took each entry of {inside} as one student.")
+        break
+
+    passed = [node for _, nodes in levels[:-1] for node in nodes if not plain.may_be_work(node)]
+    strays = [
+        f"{node.name} ({node.reason})" if isinstance(node, Forbidden) else node.name
+        for node in (*passed, *layout.strays)
+    ]
+    if not layout.uploads:
+        raise Refused("it holds no student's work" + (f", only {listed(strays)}" if strays else ""))
+    return replace(layout, notes=[*layout.notes, *(f"Belongs to no student: {stray}" for stray in strays)])
+
+
+def _lms_layout(nodes: list[Node]) -> Layout | None:
+    for read in _LMS_READERS:
+        layout = read(nodes)
+        # One student's oddly named file must not turn the rest of the class into strays.
+        if layout.uploads and len(layout.uploads) >= sum(map(plain.may_be_work, layout.strays)):
+            return layout
+    return None
+
+
+def _enclosed(nodes: list[Node], unpacker: Unpacker) -> _Level | None:
+    """The next level down, if this one is only a wrapping."""
+    match [node for node in nodes if plain.may_be_work(node)]:
+        case [only] if not isinstance(only, Forbidden) and (isinstance(only, Folder) or is_zip(only.name)):
+            try:
+                inside = without_clutter(unpacker.inside(only, only.name))
+            except Refused:
+                return None  # it is then taken as a student's, and refused with the reason
+            if any(map(plain.may_be_work, inside)):
+                return only.name, inside
+    return None
+
+
+def _down_to_lone_student(levels: list[_Level]) -> list[_Level]:
+    """The wrappings led into one workspace. Its student is the innermost zip, or else its own folder."""
+    if len(levels) == 1:
+        raise Refused("it looks like one student's work, for which you must add --student ID")
+    zips = [depth for depth, (name, _) in enumerate(levels) if depth and is_zip(name)]
+    return levels[: max(zips, default=len(levels) - 1)]

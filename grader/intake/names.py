@@ -1,0 +1,60 @@
+"""What a file's name says about it."""
+
+import re
+from collections.abc import Iterable
+
+from grader.intake.tree import Folder, Node
+
+# What Canvas, browsers and file managers add to the name of a second copy.
+_COPY = r"(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-\d+| ?\(\d+\)|(?: -)? copy(?: \d+)?){0,3}"
+_PYTHON_ENDING = rf"{_COPY}(?:\.py){{1,2}}(?:{_COPY}\.txt)?$"
+_PYTHON = re.compile(_PYTHON_ENDING, re.IGNORECASE)
+
+_UNREAD_CODE = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".ipynb")
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf")
+_CLUTTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.db", "desktop.ini"}
+_VENV_MARKS = {"pyvenv.cfg", "conda-meta"}
+_VENV_PARTS = _VENV_MARKS | {"bin", "etc", "include", "lib", "lib64", "library", "man", "scripts", "share"}
+
+
+def is_python(name: str) -> bool:
+    return ".py" in name.lower() and _PYTHON.search(name) is not None
+
+
+def is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def may_hold_code(name: str) -> bool:
+    return is_python(name) or is_zip(name) or name.lower().endswith(_UNREAD_CODE)
+
+
+def is_document(name: str) -> bool:
+    return name.lower().endswith(_DOCUMENTS)
+
+
+def is_copy_of(name: str, file: str) -> bool:
+    return bool(re.match(re.escape(file.removesuffix(".py")) + _PYTHON_ENDING, name, re.IGNORECASE))
+
+
+def importable(path: str) -> str:
+    """A Python file's path as it was before copying or uploading changed its ending."""
+    return _PYTHON.sub(".py", path)
+
+
+def without_clutter(nodes: list[Node], folder_name: str = "") -> list[Node]:
+    # Only a venv's own parts go, since `python -m venv .` puts them beside the student's work.
+    in_venv = folder_name == "venv" or any(node.name in _VENV_MARKS for node in nodes)
+
+    def is_clutter(node: Node) -> bool:
+        name = node.name.lower()
+        if name.startswith(".") and not name.startswith(".."):
+            return isinstance(node, Folder) or name.startswith(("._", ".#")) or not may_hold_code(name)
+        return name in _CLUTTER or (in_venv and name in _VENV_PARTS)
+
+    return [node for node in nodes if not is_clutter(node)]
+
+
+def listed(paths: Iterable[str], most: int = 8) -> str:
+    ordered = sorted(paths)
+    return ", ".join(ordered[:most]) + (f" and {len(ordered) - most} more" if len(ordered) > most else "")

@@ -1,0 +1,35 @@
+"""What is looked for in a download, and what is found."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from grader.submission.files import Submission
+
+
+class Wanted(Struct, frozen=True):
+    exercise: str
+    file: str
+    entry: str  # the function that an answer defines
+    stub: bytes
+
+
+class Answer(Struct, frozen=True):
+    submission: Submission | None  # None exactly when `review` is set
+    path: str = ""  # empty when no file was chosen
+    untouched: bool = False
+    candidates: dict[str, Submission] = {}  # by path, the chosen file and earlier attempts included
+    review: str = ""  # why a person must decide
+    submitted_at: datetime | None = None  # of the attempt that it came from; naive if the LMS gives no zone
+    late: bool | None = None
+
+
+class HandIn(Struct, frozen=True):
+    student_id: str
+    name: str
+    aliases: dict[str, str] = {}  # canvas_id, moodle_participant, username, sis_id, email
+    submitted_at: datetime | None = None  # of the latest attempt
+    late: bool | None = None  # None when the download does not say
+    answers: dict[str, Answer] = {}  # by exercise id
+    review: str = ""  # a problem of the whole hand-in, which puts any answers in doubt too
+    notes: list[str] = []

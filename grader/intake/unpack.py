@@ -1,0 +1,75 @@
+"""Collecting the files of one attempt in memory, within limits."""
+
+import io
+import zipfile
+
+from grader.intake.names import is_python, is_zip, without_clutter
+from grader.intake.tree import File, Folder, Forbidden, Node, Refused, read_start, reading, zip_nodes
+from grader.submission.files import MOST_BYTES
+
+MOST_ZIP_BYTES = 150_000_000
+MOST_ZIP_ENTRIES = 100_000
+MOST_ZIP_DEPTH = 3
+MOST_FOLDER_DEPTH = 30
+MOST_OWN_ENTRIES = 5_000
+MOST_PYTHON_BYTES = 20_000_000
+
+
+class Allowance:
+    """A limit that all the files of an attempt share, so that many small archives cannot add up to a bomb."""
+
+    def __init__(self, most: int, unit: str) -> None:
+        self._most, self._unit, self._spent = most, unit, 0
+
+    def spend(self, amount: int, path: str) -> None:
+        self._spent += amount
+        if self._spent > self._most:
+            raise Refused(f"{path} goes past the limit of {self._most:,} {self._unit}")
+
+
+class Unpacker:
+    def __init__(self) -> None:
+        self.python: dict[str, bytes] = {}
+        self.others: list[str] = []  # never read
+        self._zip_bytes = Allowance(MOST_ZIP_BYTES, "bytes of zip files")
+        self._zip_entries = Allowance(MOST_ZIP_ENTRIES, "entries in zip files")
+        self._own_entries = Allowance(MOST_OWN_ENTRIES, "files and folders")
+        self._python_bytes = Allowance(MOST_PYTHON_BYTES, "bytes of Python")
+
+    def add(self, nodes: list[Node], folder: str = "", zip_depth: int = 0) -> None:
+        if folder.count("/") > MOST_FOLDER_DEPTH:
+            raise Refused(f"{folder} lies more than {MOST_FOLDER_DEPTH} folders deep")
+        for node in without_clutter(nodes, folder[:-1].rpartition("/")[2]):
+            path = folder + node.name
+            self._own_entries.spend(1, path)
+            if isinstance(node, Forbidden):
+                raise Refused(f"{path} {node.reason}")
+            if isinstance(node, Folder):
+                self.add(self.inside(node, path), f"{path}/" if node.name else folder, zip_depth)
+            elif is_zip(node.name):
+                if zip_depth == MOST_ZIP_DEPTH:
+                    raise Refused(f"{path} lies inside {MOST_ZIP_DEPTH} other zip files")
+                self.add(self.inside(node, path), f"{path}/", zip_depth + 1)
+            elif is_python(node.name):
+                self._add_python(node, folder)
+            else:
+                self.others.append(path)
+
+    def inside(self, node: File | Folder, path: str) -> list[Node]:
+        """What a folder or a zip holds."""
+        with reading(path or "the folder"):
+            if isinstance(node, Folder):
+                return node.children()
+            self._zip_bytes.spend(node.size, path)
+            content = read_start(node, node.size)
+            # Counted by signature, since zipfile builds every entry before it can say how many there are.
+            self._zip_entries.spend(content.count(b"PK\x01\x02"), path)
+            return zip_nodes(zipfile.ZipFile(io.BytesIO(content)))
+
+    def _add_python(self, file: File, folder: str) -> None:
+        path = folder + file.name
+        if path in self.python:  # a zip or an LMS can hold two files of one name
+            path = f"{folder}duplicate {len(self.python)}/{file.name}"
+        with reading(path):
+            self.python[path] = read_start(file, MOST_BYTES + 1)  # enough to be refused as an answer
+        self._python_bytes.spend(len(self.python[path]), path)
