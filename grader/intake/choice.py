@@ -9,9 +9,11 @@ from msgspec import Struct
 from grader.intake.names import importable, is_copy_of, listed
 from grader.intake.records import Answer, Wanted
 from grader.intake.tree import Refused
-from grader.submission.files import Submission, SubmissionTooLarge, same_text, submission_from
+from grader.intake.unpack import Allowance
+from grader.submission.files import MOST_BYTES, Submission, SubmissionTooLarge, same_text, submission_from
 
 MOST_CANDIDATES = 50
+MOST_CANDIDATE_BYTES = 10_000_000  # a shared helper is searched for imports once for each candidate
 
 
 class Choices(Struct, frozen=True):
@@ -37,6 +39,7 @@ def choose(python: Mapping[str, bytes], others: Sequence[str], wanted: Sequence[
         originals.setdefault(importable(path), []).append(path)
 
     found: dict[str, list[_Candidate]] = {}
+    searched = Allowance(MOST_CANDIDATE_BYTES, "bytes in possible answers")
     for path in python:
         fits = _exercises_for(path, python[path], wanted)
         for exercise in fits:
@@ -48,6 +51,8 @@ def choose(python: Mapping[str, bytes], others: Sequence[str], wanted: Sequence[
                 doubt = f"{path} could be the course's solution or the student's."
             candidates = found.setdefault(exercise.exercise, [])
             candidates.append(_candidate(path, exercise, doubt, python, originals))
+            taken = candidates[-1].submission
+            searched.spend(sum(map(len, taken.files.values())) if taken else MOST_BYTES, path)
             if len(candidates) > MOST_CANDIDATES:
                 raise Refused(f"more than {MOST_CANDIDATES} files could answer {exercise.exercise}")
 

@@ -45,6 +45,10 @@ BAD = {
     "count": (lambda: zipped({f"{n}.txt": b"" for n in range(5001)}), "5,000 files"),
     "entries": (lambda: b"PK\x01\x02" * 100_001, "100,000 entries"),
     "python": (lambda: zipped({f"{n}.py": bytes(2_000_000) for n in range(11)}), "bytes of Python"),
+    "shared helper": (
+        lambda: zipped({f"{n}.py": b"import h\n" + work(n) for n in range(9)} | {"h.py": bytes(1_900_000)}),
+        "bytes in possible answers",
+    ),
     "candidates": (lambda: zipped({f"{n}.py": work(n) for n in range(51)}), "more than 50 files"),
 }
 
@@ -100,9 +104,9 @@ def test_escaping_paths_in_the_download_itself(tmp_path):
 
 
 PIECES = [
-    "/", "/", "\\", "..", ".", "_", "-1", " - ", "7", "fetcher", ".py", ".py", ".zip", ".txt", "ex1", "C:", "a",
+    "/", "/", "\\", "..", ".", "_", "-1", " - ", "7", "fetcher", ".py", ".py", ".zip", ".txt", "ex1",
     "a_1_2_", "A_3_assignsubmission_file", "L_u_attempt_2031-13-04-21-05-09", "1-2 - A - Mar 4, 2031 905 PM",
-    "exercises/ex1/", "solutions/", "submission_metadata.yml",
+    "C:", "a", "exercises/ex1/", "solutions/", "submission_metadata.yml",
 ]  # fmt: skip
 names = st.lists(
     st.sampled_from(PIECES) | st.characters(codec="utf-8", min_codepoint=1), min_size=1, max_size=7
