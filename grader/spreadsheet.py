@@ -18,9 +18,7 @@ MAX_HEADER_LINE = 50
 
 _SAVE_AS = 'save it from the spreadsheet as "CSV UTF-8"'
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d{1,20}([.,]\d*)?|[.,]\d+)")
-_GROUPED_NUMBER = re.compile(
-    r"[+-]?[1-9]\d{0,2}(?P<group>[.,\s'])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?"
-)
+_GROUPED_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[.,\s'])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?")
 _DECIMAL_OR_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # Formulas; what Excel would rewrite (007, a long id, 1E5, 3-4); and the guard itself, so it can be undone.
 _NEEDS_GUARD = re.compile(r"\s*[=+\-@]|['\t\r]|(0\d+|\d{12,}|\d+[eE][+-]?\d+|\d\d?[-/]\d{1,4})\Z")
@@ -67,9 +65,7 @@ def read_table(
             f"check that this is the right file, and {_SAVE_AS}"
         )
     start, delimiter, header = located
-    reader = csv.reader(
-        islice(lines, start + 1, None), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader(islice(lines, start + 1, None), delimiter=delimiter, skipinitialspace=True, strict=True)
     rows: list[Row] = []
     line = start + 2
     try:
@@ -83,9 +79,7 @@ def read_table(
             if cells and cells != header:
                 rows.append(Row(line, cells + [""] * (len(header) - len(cells))))
             if len(rows) * len(header) > MAX_CELLS:
-                raise UsageError(
-                    f"{path}: more than {MAX_CELLS:,} cells; remove the columns that are not needed"
-                )
+                raise UsageError(f"{path}: more than {MAX_CELLS:,} cells; remove the columns that are not needed")
             line = start + 2 + reader.line_num
     except csv.Error as error:
         raise UsageError(
@@ -111,9 +105,7 @@ def _read_text(path: Path) -> str:
         raise UsageError(f"{path}, line {line}: not UTF-8 text; {_SAVE_AS}") from error
 
 
-def _locate_header(
-    lines: list[str], is_header: Callable[[list[str]], bool]
-) -> tuple[int, str, list[str]] | None:
+def _locate_header(lines: list[str], is_header: Callable[[list[str]], bool]) -> tuple[int, str, list[str]] | None:
     """The header's index among the lines, the delimiter that splits it best, and its cells."""
     delimiters = ",;\t"
     for index, text in enumerate(lines[:MAX_HEADER_LINE]):
@@ -121,8 +113,7 @@ def _locate_header(
             delimiters = declared[1]
         elif len(text) < csv.field_size_limit():
             splits = {
-                each: _trimmed(next(csv.reader([text], delimiter=each, skipinitialspace=True)))
-                for each in delimiters
+                each: _trimmed(next(csv.reader([text], delimiter=each, skipinitialspace=True))) for each in delimiters
             }
             if accepted := [each for each, cells in splits.items() if cells and is_header(cells)]:
                 delimiter = max(accepted, key=lambda each: len(splits[each]))
@@ -141,9 +132,7 @@ def parse_number(text: str) -> float:
     """A number with either decimal mark. The message of the ValueError otherwise names the cell's text."""
     text = text.strip()
     if _DECIMAL_OR_THOUSANDS.fullmatch(text):
-        raise ValueError(
-            f"{text!r} could be a decimal or thousands; write it with two or four decimals, or none"
-        )
+        raise ValueError(f"{text!r} could be a decimal or thousands; write it with two or four decimals, or none")
     if grouped := _GROUPED_NUMBER.fullmatch(text):
         text = text.replace(grouped["group"], "")
     if not _PLAIN_NUMBER.fullmatch(text):

@@ -70,9 +70,7 @@ def test_parses_numbers(text, number):
     assert parse_number(text) == number
 
 
-@pytest.mark.parametrize(
-    "text", ["", "1,234", "1.234", "nan", "inf", "1e3", "1_0", "1,2,3", "1.234.5", "50%"]
-)
+@pytest.mark.parametrize("text", ["", "1,234", "1.234", "nan", "inf", "1e3", "1_0", "1,2,3", "1.234.5", "50%"])
 def test_refuses_what_is_not_plainly_one_number(text):
     with pytest.raises(ValueError, match=r"not a number|decimal or thousands"):
         parse_number(text)

@@ -16,9 +16,7 @@ def choose_column(table: Table, form: Format, wanted: str) -> str:
         heading for heading, title in titles.items() if fold(title) == fold(wanted)
     ]
     on_a_scale = form is MOODLE_WORKSHEET and table.position("Scale") is not None
-    points = [
-        heading for heading in titles if not on_a_scale and not re.search(form.not_points, heading, re.I)
-    ]
+    points = [heading for heading in titles if not on_a_scale and not re.search(form.not_points, heading, re.I)]
     chosen = [heading for heading in named if heading in points]
     if len(chosen) == 1:
         return chosen[0]
@@ -32,14 +30,10 @@ def choose_column(table: Table, form: Format, wanted: str) -> str:
     else:
         by_title = {fold(titles[heading]): titles[heading] for heading in points}
         close = difflib.get_close_matches(fold(wanted), by_title, n=1)
-        problem = f"there is no column {wanted!r}." + (
-            f" Did you mean {by_title[close[0]]!r}?" if close else ""
-        )
+        problem = f"there is no column {wanted!r}." + (f" Did you mean {by_title[close[0]]!r}?" if close else "")
     if points:
         raise UsageError(f"{table.path}: {problem} Pass --column with one of:{_listed(points)}")
-    raise UsageError(
-        f"{table.path}: {problem} No column takes points; create one in {form.lms}, then export again"
-    )
+    raise UsageError(f"{table.path}: {problem} No column takes points; create one in {form.lms}, then export again")
 
 
 def column_maximum(table: Table, form: Format, column: str, given: float | None) -> float:

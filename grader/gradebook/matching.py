@@ -104,9 +104,7 @@ def match_students(entries: Sequence[Entry], grades: Sequence[StudentGrade]) -> 
         contested |= dict.fromkeys(lookup.clues, grade.label)
 
     # With no pair at all, the export is likely that of another course or assignment.
-    anyones = (
-        grade for grade, lookup in lookups if grade.handed_in and (lookup.could_be_anyones or not pairs)
-    )
+    anyones = (grade for grade, lookup in lookups if grade.handed_in and (lookup.could_be_anyones or not pairs))
     return Matching(
         pairs,
         unpaired,
@@ -128,9 +126,7 @@ def _look_up(roster: _Roster, grade: StudentGrade) -> _Lookup:
         if names:
             detail += f"; the name fits {roster.describe(names)}"
         issued = not _ISSUED_KINDS.isdisjoint(aliases)
-        return _Lookup(
-            names, None, Reason.NOT_IN_GRADEBOOK, detail, could_be_anyones=not issued and not names
-        )
+        return _Lookup(names, None, Reason.NOT_IN_GRADEBOOK, detail, could_be_anyones=not issued and not names)
     # An id of a known kind must not be taken for one of another kind.
     if not grade.aliases:
         ids = roster.known([(_ANY_KIND, comparable_id(grade.student_id))])
@@ -140,9 +136,7 @@ def _look_up(roster: _Roster, grade: StudentGrade) -> _Lookup:
         if names := roster.by_name(rest):
             ids = roster.known([(_ANY_KIND, comparable_id(first_word))])
         if not ids:
-            return _Lookup(
-                [], None, Reason.NOT_IN_GRADEBOOK, "no row has this id or name", could_be_anyones=True
-            )
+            return _Lookup([], None, Reason.NOT_IN_GRADEBOOK, "no row has this id or name", could_be_anyones=True)
 
     clues = ids + names
     position = roster.sole_entry(ids, names)
@@ -150,12 +144,8 @@ def _look_up(roster: _Roster, grade: StudentGrade) -> _Lookup:
         return _Lookup(clues, detail=f"could be {roster.describe(clues)}")
     entry = roster.entries[position]
     if _lost_its_zeros(entry, grade):
-        return _Lookup(
-            clues, detail=f"the id of {entry.label} seems to have lost its leading zeros; export again"
-        )
-    renamed = bool(name and entry.name and not names) and set(name_words(name)).isdisjoint(
-        name_words(entry.name)
-    )
+        return _Lookup(clues, detail=f"the id of {entry.label} seems to have lost its leading zeros; export again")
+    renamed = bool(name and entry.name and not names) and set(name_words(name)).isdisjoint(name_words(entry.name))
     if renamed and _CONCLUSIVE_KINDS.isdisjoint(kind for kind, _ in ids):
         return _Lookup(clues, detail=f"has the id of {entry.label}, but not the name", could_be_anyones=True)
     # Canvas files a group's work under the group's name and the id of one member.

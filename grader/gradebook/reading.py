@@ -32,9 +32,7 @@ def read_gradebook(path: Path, column: str, column_max: float | None = None) -> 
     if form is CANVAS:
         table, _ = split_canvas_rows(table)
     if not table.rows:
-        raise UsageError(
-            f"{path}: no students below the header; clear the filters in {form.lms} and export again"
-        )
+        raise UsageError(f"{path}: no students below the header; clear the filters in {form.lms} and export again")
     return Gradebook(
         form.lms, "Grade" if form is MOODLE_WORKSHEET else heading, maximum, _entries(table, form, heading)
     )
@@ -49,10 +47,7 @@ def _entries(table: Table, form: Format, column: str) -> list[Entry]:
     columns = {heading: table.cells(heading) for heading in headings}
     rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
     names = [", ".join(filter(None, (cells[heading] for heading in _NAME_HEADINGS))) for cells in rows]
-    ids = [
-        _ids(cells, form, f"{table.path}, line {row.line}")
-        for row, cells in zip(table.rows, rows, strict=True)
-    ]
+    ids = [_ids(cells, form, f"{table.path}, line {row.line}") for row, cells in zip(table.rows, rows, strict=True)]
     keys = [[(kind, comparable_id(each[kind])) for kind in form.key_kinds if kind in each] for each in ids]
     rows_with_key = Counter(key for each in keys for key in each)
     rows_with_name = Counter(names)

@@ -113,10 +113,7 @@ def _doubt(attempts: list[_Attempt]) -> str:
             for path in attempt.choices.unused
             # Beside its stub, an exercise's folder holds the course's tests and drivers.
             if not any_answer
-            or (
-                "/exercises/" not in f"/{path}"
-                and (may_hold_code(path) or (is_document(path) and not any_work))
-            )
+            or ("/exercises/" not in f"/{path}" and (may_hold_code(path) or (is_document(path) and not any_work)))
         ]
         if suspects:
             return f"No answer was recognised in {listed(suspects)}. Look there, or ask for the .py files."

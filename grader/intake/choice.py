@@ -87,8 +87,7 @@ def _is_lone_solution(path: str, exercise: Wanted, python: Mapping[str, bytes]) 
         "/solutions/" in f"/{folder}"
         and is_copy_of(basename(path), exercise.file)
         and not any(
-            other != path and other.startswith(folder) and _defines(python[other], exercise.entry)
-            for other in python
+            other != path and other.startswith(folder) and _defines(python[other], exercise.entry) for other in python
         )
     )
 

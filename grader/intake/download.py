@@ -45,9 +45,7 @@ def read_download(source: Path, wanted: Sequence[Wanted]) -> Iterator[Download]:
                 nodes = zip_nodes(_open_zip(source, stack))
             layout = find_layout(root.name, nodes, wanted)
         except Refused as error:
-            raise UsageError(
-                f"Cannot use {source}: {error}. See docs/downloads.md for the layouts."
-            ) from None
+            raise UsageError(f"Cannot use {source}: {error}. See docs/downloads.md for the layouts.") from None
         yield Download(layout, wanted)
 
 

@@ -101,9 +101,7 @@ def zip_nodes(archive: zipfile.ZipFile) -> list[Node]:
     return _zip_level(archive, members, top=True)
 
 
-def _zip_level(
-    archive: zipfile.ZipFile, members: list[tuple[bytes, zipfile.ZipInfo]], top: bool = False
-) -> list[Node]:
+def _zip_level(archive: zipfile.ZipFile, members: list[tuple[bytes, zipfile.ZipInfo]], top: bool = False) -> list[Node]:
     nodes: list[Node] = []
     folders: dict[str, list[tuple[bytes, zipfile.ZipInfo]]] = {}
     for path, info in members:

@@ -104,9 +104,7 @@ def test_a_repeated_row_cannot_zero_the_score_in_the_other(tmp_path):
     assert canvas_scores(upload) == {"101": "10", "102": "0"}
 
 
-@pytest.mark.parametrize(
-    ("name", "cell"), [("Points Possible", ""), ("=1+1", "'=1+1"), ("Béta, Student", "")]
-)
+@pytest.mark.parametrize(("name", "cell"), [("Points Possible", ""), ("=1+1", "'=1+1"), ("Béta, Student", "")])
 def test_a_name_cannot_mislead_canvas_or_a_spreadsheet(tmp_path, name, cell):
     upload = fill(tmp_path, CANVAS.replace("Alpha, Student", name), hand_in("101", canvas_id="101"))
     assert upload.content.decode().splitlines()[1] == f"{cell},101,A,10"

@@ -51,9 +51,7 @@ def test_candidates_of_an_ambiguous_hand_in_are_named_and_get_nothing(tmp_path, 
 
 
 def test_two_hand_ins_for_one_student_are_both_left_out(tmp_path):
-    upload = fill(
-        tmp_path, CANVAS, hand_in("salpha"), hand_in("Student Alpha"), hand_in("sbeta"), zero_missing=True
-    )
+    upload = fill(tmp_path, CANVAS, hand_in("salpha"), hand_in("Student Alpha"), hand_in("sbeta"), zero_missing=True)
     assert canvas_scores(upload) == {"102": "10"}
     assert reasons(upload)["salpha"] == reasons(upload)["Student Alpha"] == Reason.AMBIGUOUS
 
@@ -91,18 +89,14 @@ def test_a_moodle_group_id_is_not_taken_for_a_participant(tmp_path, name, writte
 
 
 def test_an_id_that_lost_its_zeros_is_not_uploaded(tmp_path):
-    upload = fill(
-        tmp_path, BLACKBOARD.replace("sbeta", "72"), hand_in("0072", username="0072"), zero_missing=True
-    )
+    upload = fill(tmp_path, BLACKBOARD.replace("sbeta", "72"), hand_in("0072", username="0072"), zero_missing=True)
     assert upload.written == 0
     assert "leading zeros" in upload.left_out[0].detail
 
 
 def test_thirty_thousand_namesakes_are_matched_by_id_or_briefly_listed(tmp_path):
     export = HEADER + "".join(f'"Alpha, Student",{number},,,A,\n' for number in range(1, 30_001))
-    grades = [
-        hand_in(f"{number}" if number % 2 else f"x{number}", "Student Alpha") for number in range(1, 30_001)
-    ]
+    grades = [hand_in(f"{number}" if number % 2 else f"x{number}", "Student Alpha") for number in range(1, 30_001)]
     upload = fill(tmp_path, export, *grades, zero_missing=True)
     assert upload.written == 15_000
     assert max(len(each.detail) for each in upload.left_out) < 300
@@ -126,9 +120,7 @@ people = st.lists(
 @given(people=people, overwrite=st.booleans(), zero_missing=st.booleans())
 def test_nobody_gets_anothers_score_or_loses_their_own(tmp_path_factory, people, overwrite, zero_missing):
     by_id = {str(number): person for number, person in enumerate(people, 1)}
-    export = HEADER + "".join(
-        f'"{p["name"]}",{id_},{p["sis_id"]},,A,{p["score"]}\n' for id_, p in by_id.items()
-    )
+    export = HEADER + "".join(f'"{p["name"]}",{id_},{p["sis_id"]},,A,{p["score"]}\n' for id_, p in by_id.items())
     grades = [
         hand_in(
             {**person, "id": id_, "canvas_id": id_, "nickname": "nick"}[person["known_by"]],
@@ -138,9 +130,7 @@ def test_nobody_gets_anothers_score_or_loses_their_own(tmp_path_factory, people,
         for id_, person in by_id.items()
         if person["known_by"]
     ]
-    upload = fill(
-        tmp_path_factory.getbasetemp(), export, *grades, overwrite=overwrite, zero_missing=zero_missing
-    )
+    upload = fill(tmp_path_factory.getbasetemp(), export, *grades, overwrite=overwrite, zero_missing=zero_missing)
     scores = canvas_scores(upload)
     for id_, person in by_id.items():
         assert (id_ in scores) != (f"{person['name']} ({id_})" in reasons(upload))
@@ -153,7 +143,5 @@ def test_nobody_gets_anothers_score_or_loses_their_own(tmp_path_factory, people,
 
 def test_a_username_is_read_as_a_name_only_when_its_kind_is_unknown(tmp_path):
     export = CANVAS.replace("sbeta", "studentalpha")
-    assert canvas_scores(fill(tmp_path, export, hand_in("studentalpha", username="studentalpha"))) == {
-        "102": "10"
-    }
+    assert canvas_scores(fill(tmp_path, export, hand_in("studentalpha", username="studentalpha"))) == {"102": "10"}
     assert canvas_scores(fill(tmp_path, export, hand_in("studentalpha"))) == {}

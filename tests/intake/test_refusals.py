@@ -108,12 +108,8 @@ PIECES = [
     "a_1_2_", "A_3_assignsubmission_file", "L_u_attempt_2031-13-04-21-05-09", "1-2 - A - Mar 4, 2031 905 PM",
     "C:", "a", "exercises/ex1/", "solutions/", "submission_metadata.yml",
 ]  # fmt: skip
-names = st.lists(
-    st.sampled_from(PIECES) | st.characters(codec="utf-8", min_codepoint=1), min_size=1, max_size=7
-)
-archives = st.dictionaries(
-    names.map("".join), st.sampled_from([work(1), work(2), b"", nested(0)]), max_size=5
-)
+names = st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8", min_codepoint=1), min_size=1, max_size=7)
+archives = st.dictionaries(names.map("".join), st.sampled_from([work(1), work(2), b"", nested(0)]), max_size=5)
 
 
 @quick

@@ -33,9 +33,7 @@ def as_named(node: Node, own_name: str | None) -> Node:
     return replace(node, name=own_name or ("" if isinstance(node, Folder) else node.name))
 
 
-def split_by(
-    pattern: re.Pattern[str], nodes: list[Node]
-) -> tuple[list[tuple[Node, re.Match[str]]], list[Node]]:
+def split_by(pattern: re.Pattern[str], nodes: list[Node]) -> tuple[list[tuple[Node, re.Match[str]]], list[Node]]:
     """The nodes whose names fit, each with its match, and the rest, escaping paths among them."""
     tried = [(node, None if "/" in node.name else pattern.fullmatch(node.name)) for node in nodes]
     return [(node, match) for node, match in tried if match], [node for node, match in tried if not match]

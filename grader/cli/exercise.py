@@ -1,0 +1,85 @@
+"""`grade exN`"""
+
+import os
+from pathlib import Path
+
+import click
+import msgspec
+
+from grader.cli.options import course_option, json_option, print_json, progress, sandbox_option
+from grader.course.course import Course
+from grader.course.exercise import Exercise
+from grader.errors import UsageError
+from grader.grading.session import Session
+from grader.result import Kind, Result, SandboxKind
+from grader.sandbox.choice import plan_sandbox
+from grader.submission import workspace
+from grader.submission.files import read_submission
+from grader.submission.search import DEFAULT_WORKSPACE, answer_in, answer_near
+from grader.suggestions import did_you_mean
+
+
+@click.command()
+@click.argument("path", required=False, type=click.Path(exists=True, path_type=Path))
+@sandbox_option
+@click.option("--real-time", is_flag=True, help="Wait for real, and not on the simulated clock.")
+@json_option
+@course_option
+@click.pass_context
+def command(
+    context: click.Context,
+    path: Path | None,
+    sandbox: SandboxKind | None,
+    real_time: bool,
+    as_json: bool,
+    course_folder: Path | None,
+) -> int:
+    """Grade one exercise. PATH is a folder, or a file under any name; without it, your copy is found."""
+    course, name = Course(course_folder), context.info_name or ""
+    if name not in course.ids:
+        suggestion = did_you_mean(name, [*course.ids, *context.obj])
+        raise UsageError(f"There is no exercise or command {name}.{suggestion} `grade list` shows the exercises.")
+    exercise = course.exercise(name)
+    if path is None:
+        answer: Path | None = answer_near(Path.cwd(), exercise) or _start_work(course, exercise)
+    else:
+        answer = answer_in(path, exercise) if path.is_dir() else path
+
+    def show(result: Result) -> int:
+        if as_json:
+            print_json(result)
+        else:
+            from rich.console import Console
+
+            from grader.report.terminal import print_report
+
+            print_report(result, Console(highlight=False))
+        return 0 if result.full_marks else 1
+
+    if answer is None:
+        from grader.grading.verdict import ungraded
+
+        message = f"There is no {exercise.manifest.file} in {path}. To grade a file of another name, give its path."
+        return show(ungraded(exercise, Kind.MISSING, message, sandbox or "docker"))
+    submission = read_submission(answer)
+    plan = plan_sandbox(sandbox, [exercise], progress, workspace.is_own_work(answer))
+    with plan.open(progress) as opened:
+        session = Session(opened, exercise, submission, real_time)
+        # pytest loads while the sandbox starts, and the report is drawn while it ends.
+        from grader.grading.verdict import grade, new_seed
+
+        result = grade(session, new_seed())
+        opened.hang_up()
+        return show(msgspec.structs.replace(result, notes=[*filter(None, [plan.note]), *result.notes]))
+
+
+def _start_work(course: Course, exercise: Exercise) -> Path:
+    folder = workspace.enclosing_workspace(Path.cwd()) or Path(DEFAULT_WORKSPACE)
+    # A folder that is there already may hold other people's code, so only `grade init` may claim it.
+    fresh = not os.path.lexists(folder)
+    workspace.add_starter_files(folder, course.exercises() if fresh else [exercise])
+    if fresh:
+        workspace.claim(folder)
+    answer = Path(os.path.relpath(folder / exercise.id / exercise.manifest.file))
+    progress(f"Your copy is new: edit {answer}, with lesson.md beside it, then run `grade {exercise.id}` again.")
+    return answer

@@ -1,0 +1,59 @@
+"""One exercise: a folder with a manifest, a stub, a lesson and a hidden suite."""
+
+from functools import cached_property
+from pathlib import Path
+
+from grader.course.manifest import read_manifest
+from grader.errors import CourseError
+from grader.storage import content_hash, read_tree
+
+MANIFEST = "exercise.yaml"
+LESSON = "lesson.md"
+SUITE = "test_hidden.py"
+DRIVER = "driver.py"
+PINS = "requirements.txt"
+
+
+class Exercise:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.id = folder.name
+        self.manifest = read_manifest(folder / MANIFEST)
+        # Files that several exercises provide may stand once, beside their folders.
+        shared = (folder.parent / name for name in self.manifest.provides)
+        self.files = {path.name: path.read_bytes() for path in shared if path.is_file()} | read_tree(folder)
+        for name in (self.manifest.file, LESSON, SUITE, *self.manifest.provides):
+            if name not in self.files:
+                raise CourseError(f"{folder / name} is missing. Add it, or mend {folder / MANIFEST}.")
+
+    @property
+    def stub(self) -> bytes:
+        return self.files[self.manifest.file]
+
+    @property
+    def max_score(self) -> int:
+        return sum(check.points for check in self.manifest.checks)
+
+    @property
+    def starter_files(self) -> dict[str, bytes]:
+        """What a student's workspace gets."""
+        return {name: self.files[name] for name in (self.manifest.file, LESSON, *self.manifest.provides)}
+
+    @property
+    def sandbox_files(self) -> dict[str, bytes]:
+        """What lies beside the submission, in place of the student's copies."""
+        return {name: self.files[name] for name in (*self.manifest.provides, DRIVER) if name in self.files}
+
+    @property
+    def requirements(self) -> str:
+        """The allowed packages and the pins of what they depend on, as a pip requirements file."""
+        lines = [
+            *self.manifest.packages.values(),
+            *self.files.get(PINS, b"").decode("utf-8-sig").splitlines(),
+        ]
+        return "\n".join(sorted({line.partition("#")[0].strip() for line in lines} - {""}))
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that can change a verdict."""
+        return content_hash({name: content for name, content in self.files.items() if name != LESSON})

@@ -1,0 +1,69 @@
+"""exercise.yaml. docs/authors.md describes each field."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import yaml
+from msgspec import Meta, Struct
+
+from grader.errors import CourseError
+from grader.result import Kind
+
+Name = Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*$")]
+FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
+Text = Annotated[str, Meta(min_length=1)]
+Positive = Annotated[int, Meta(gt=0)]
+
+
+class Check(Struct, frozen=True, forbid_unknown_fields=True):
+    id: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]*$")]
+    title: Text
+    points: Positive
+    aim: bool = False
+
+    @property
+    def test_name(self) -> str:
+        return f"test_{self.id.replace('-', '_')}"
+
+
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    """For each call."""
+
+    cpu_seconds: Annotated[float, Meta(gt=0, le=120)] = 8
+    memory_mb: Annotated[int, Meta(ge=64)] = 1024
+    threads: Annotated[int, Meta(ge=8, le=2000)] = 400
+    output_kb: Positive = 4096
+    simulated_seconds: Positive = 600
+    quiet_seconds: Positive = 60
+    clock_steps: Positive = 30_000
+
+
+class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
+    title: Text
+    file: Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*\.py$")]
+    entry: Name
+    checks: Annotated[list[Check], Meta(min_length=1)]
+    hints: dict[Kind, Text] = {}
+    packages: dict[Name, Annotated[str, Meta(pattern=r"^\w[\w.\[\],-]*==[\w.!+]+$")]] = {}
+    provides: list[FileName] = []
+    work: list[Annotated[str, Meta(pattern=r"^\w+\.\w+$")]] = []
+    limits: Limits = Limits()
+
+    def __post_init__(self) -> None:
+        ids = [check.id for check in self.checks]
+        if repeated := [id for id in ids if ids.count(id) > 1]:
+            raise ValueError(f"`checks` has the id {repeated[0]!r} twice")
+        if not any(check.aim for check in self.checks):
+            raise ValueError("`checks` needs at least one check with `aim: true`")
+        for function in self.work:
+            if f"{function.partition('.')[0]}.py" not in self.provides:
+                raise ValueError(f"`work` names {function}, whose module is not in `provides`")
+
+
+def read_manifest(path: Path) -> Manifest:
+    try:
+        return msgspec.convert(yaml.safe_load(path.read_bytes()), Manifest)
+    except (OSError, yaml.YAMLError, msgspec.ValidationError) as error:
+        problem = " ".join(str(error).replace("`$.", "`").split())
+        raise CourseError(f"{path}: {problem}. Mend the manifest; docs/authors.md lists its fields.") from None

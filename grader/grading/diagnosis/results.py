@@ -1,0 +1,55 @@
+"""Calls that returned the wrong thing."""
+
+import reprlib
+from typing import Any
+
+from grader.grading.diagnosis.cause import HERE, Cause, count, noun_of
+from grader.grading.run import Run
+from grader.grading.testimony import Opaque
+from grader.result import Kind
+
+_AWAITABLE = ("coroutine", "Task", "Future", "_GatheringFuture")
+
+
+def never_awaited(run: Run) -> Cause | None:
+    for notice in run.notices:
+        if notice.kind == "never-awaited":
+            message = f"{notice.subject}() was called{HERE} but never awaited, so it never ran."
+            return Cause(Kind.NEVER_AWAITED, message, notice.stack)
+    for item in run.value if isinstance(run.value, list) else [run.value]:
+        if isinstance(item, Opaque) and item.description in _AWAITABLE:
+            return Cause(Kind.NEVER_AWAITED, f"You returned {_described(item, run)}, without waiting for its result.")
+    return None
+
+
+def wrong_result(run: Run, actual: Any, expected: Any) -> Cause:
+    if not isinstance(actual, list) or not isinstance(expected, list):
+        wanted = "a list" if isinstance(expected, list) else _described(expected, run)
+        return Cause(Kind.WRONG_RESULT, f"You returned {_described(actual, run)}, where {wanted} was expected.")
+    if len(actual) != len(expected):
+        message = f"You returned {count(len(actual), 'result')}, where {len(expected)} should have come back."
+        return Cause(Kind.WRONG_RESULT, message)
+    at = next((at for at, item in enumerate(actual) if item != expected[at]), 0)
+    if sorted(map(repr, actual)) == sorted(map(repr, expected)):
+        place = expected.index(actual[at]) + 1
+        message = f"The results are right but out of order: place {at + 1} holds the one for input {place}."
+        return Cause(Kind.WRONG_ORDER, message)
+    message = f"Result {at + 1} is {_described(actual[at], run)}, not {_described(expected[at], run)}."
+    return Cause(Kind.WRONG_RESULT, message)
+
+
+def error_swallowed(run: Run, wanted: str) -> Cause:
+    if not run.failure_dealt:
+        return Cause(Kind.WRONG_RESULT, f"Your code returned before all the {noun_of(run)}s were done.")
+    message = f"A {noun_of(run)} failed, but your code returned as if all were well; {wanted} should reach the caller."
+    return Cause(Kind.ERROR_SWALLOWED, message)
+
+
+def _described(value: Any, run: Run) -> str:
+    if isinstance(value, Opaque):
+        name = value.description
+        return "bytes" if name == "bytes" else f"{'an' if name[:1] in 'aeiouAEIOU' else 'a'} {name}"
+    for position, task in enumerate(run.tasks.values(), 1):
+        if value == task.answer:
+            return f"the answer to {noun_of(run)} {position}"
+    return "a dict" if isinstance(value, dict) else reprlib.repr(value)

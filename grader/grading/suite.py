@@ -1,0 +1,129 @@
+"""Running a hidden suite with pytest, on the host, untouched by any configuration but the course's own."""
+
+import os
+import sys
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import pytest
+
+from grader.course.exercise import MANIFEST, SUITE
+from grader.errors import CourseError, GradeError, GraderFailure
+from grader.grading.run import Evidence
+from grader.grading.session import Session
+from grader.grading.stage import Stage
+
+SUITE_TIMEOUT_SECONDS = 1800  # for one check; the judge's limits end any call well before
+_UNUSED_PLUGINS = (
+    "cacheprovider capture debugging doctest faulthandler junitxml legacypath logging pastebin "
+    "setuponly setupplan stepwise subtests terminal threadexception unittest unraisableexception warnings"
+)
+
+
+class Verdict(NamedTuple):
+    passed: bool
+    evidence: Evidence
+    remark: str  # the message of the failed assertion, if its author wrote one
+
+
+def run_suite(session: Session, seed: str) -> dict[str, Verdict]:
+    """A verdict for each test, by its name. A test that ends in any other way than pass or fail raises."""
+    folder = session.exercise.folder
+    plugin = _Plugin(session, seed)
+    arguments = [
+        *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
+        *("-p", "pytest_timeout", "-o", f"timeout={SUITE_TIMEOUT_SECONDS}"),
+        *("-c", os.devnull, "--noconftest", "--disable-plugin-autoload", "--import-mode=importlib"),
+        *("--rootdir", str(folder), "--confcutdir", str(folder), str(folder / SUITE)),
+    ]
+    with _clean_process():
+        status = pytest.main(arguments, plugins=[plugin])
+    if plugin.error:
+        raise plugin.error
+    if len(plugin.verdicts) != len(session.exercise.manifest.checks):
+        raise GraderFailure(f"pytest ended early, with status {status}. Nothing was scored; try again.")
+    return plugin.verdicts
+
+
+@contextmanager
+def _clean_process() -> Iterator[None]:
+    settings = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("PYTEST_")}
+    # pytest trusts a cached suite whose size and second of change are the same.
+    wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        yield
+    finally:
+        os.environ.update(settings)
+        sys.dont_write_bytecode = wrote_bytecode
+        sys.modules.pop(SUITE.removesuffix(".py"), None)  # every exercise's suite has this name
+
+
+class _Plugin:
+    def __init__(self, session: Session, seed: str) -> None:
+        self._session, self._seed = session, seed
+        self._path = session.exercise.folder / SUITE
+        self._stage = Stage(session, seed)
+        self.verdicts: dict[str, Verdict] = {}
+        self.error: BaseException | None = None
+
+    @pytest.fixture
+    def submission(self) -> Stage:
+        return self._stage
+
+    @pytest.fixture
+    def web(self) -> Stage:
+        return self._stage
+
+    @pytest.fixture
+    def workload(self) -> Stage:
+        return self._stage
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            self._fault(f"cannot be loaded:\n{report.longreprtext[-1500:]}")
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        tests = [item.name for item in items]
+        checks = [check.test_name for check in self._session.exercise.manifest.checks]
+        if sorted(tests) != sorted(checks):
+            odd = ", ".join(sorted(set(tests) ^ set(checks)))
+            self._fault(f"must have one test for each of the `checks` in {MANIFEST}, but they differ in {odd}.")
+        if self.error:
+            items.clear()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self) -> None:
+        self._stage = Stage(self._session, self._seed)
+
+    def pytest_assertrepr_compare(self, left: Any, right: Any) -> list[str]:
+        self._stage.evidence.compared = left, right
+        return [""]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
+        """Makes the report itself, because pytest's own renders a traceback that nobody would read."""
+        error = call.excinfo.value if call.excinfo else None
+        when: Any = call.when
+        if call.when == "call" and (error is None or isinstance(error, AssertionError)):
+            first_line = str(error or "").partition("\n")[0]
+            remark = "" if first_line.startswith("assert") else first_line
+            self.verdicts[item.name] = Verdict(error is None, self._stage.evidence, remark)
+        elif isinstance(error, GradeError):
+            self.error = self.error or error
+        elif error:
+            self._fault(f"broke in {item.name}: {type(error).__name__}: {error}")
+        if self.error:
+            item.session.shouldfail = "the suite cannot go on"
+        return pytest.TestReport(item.nodeid, item.location, {}, "failed" if error else "passed", None, when)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        try:
+            return (yield)
+        except KeyboardInterrupt as interrupt:
+            self.error = self.error or interrupt  # pytest would swallow it
+            raise
+
+    def _fault(self, problem: str) -> None:
+        self.error = self.error or CourseError(f"{self._path} {problem}\nNothing was scored; mend the suite.")

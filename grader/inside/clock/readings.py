@@ -1,0 +1,76 @@
+"""Every way to read the time."""
+
+import _datetime
+import itertools
+import os
+import time
+from typing import Any
+
+from grader.inside.clock.spinning import note_clock_poll, note_computing
+from grader.inside.patching import Function, replace_function, set_on_type
+from grader.inside.settings import TICKS_PER_SECOND
+
+UPTIME_NS = 1000 * 10**9
+EPOCH_NS = 1_893_456_000 * 10**9  # 2030-01-01, so that dates are the same in every run
+NS_PER_TICK = 10**9 // TICKS_PER_SECOND
+
+# Each reading adds a nanosecond: code that waits for `now > deadline` hangs on a clock that stands still.
+_slivers = itertools.count()
+
+
+def _elapsed_ns() -> int:
+    return note_clock_poll() * NS_PER_TICK + next(_slivers)
+
+
+def _wall_seconds() -> float:
+    return (EPOCH_NS + _elapsed_ns()) / 1e9
+
+
+def _clock_ns(clock: int) -> int | None:
+    if clock in (time.CLOCK_REALTIME, time.CLOCK_TAI):
+        return EPOCH_NS + _elapsed_ns()
+    if clock in (time.CLOCK_MONOTONIC, time.CLOCK_MONOTONIC_RAW, time.CLOCK_BOOTTIME):
+        return UPTIME_NS + _elapsed_ns()
+    return None
+
+
+def _cpu_clock(real: Function, *args: int) -> Any:
+    """CPU clocks stay real, and a loop that watches one is burning CPU on purpose."""
+    note_computing()
+    return real(*args)
+
+
+def _at_now(real: Function, seconds: float | None = None) -> Any:
+    return real(_wall_seconds() if seconds is None else seconds)
+
+
+def _formatted_now(fixed_arguments: int) -> Function:
+    return lambda real, *args: real(*args) if len(args) > fixed_arguments else real(*args, time.localtime())
+
+
+def install() -> None:
+    for name, origin in (("monotonic", UPTIME_NS), ("perf_counter", UPTIME_NS), ("time", EPOCH_NS)):
+        replace_function(time, name, lambda _, origin=origin: (origin + _elapsed_ns()) / 1e9)
+        replace_function(time, f"{name}_ns", lambda _, origin=origin: origin + _elapsed_ns())
+    replace_function(time, "clock_gettime_ns", lambda real, id: _clock_ns(id) or _cpu_clock(real, id))
+    replace_function(time, "clock_gettime", lambda _, id: time.clock_gettime_ns(id) / 1e9)
+    for name in ("process_time", "process_time_ns", "thread_time", "thread_time_ns"):
+        replace_function(time, name, _cpu_clock)
+    for name in ("localtime", "gmtime", "ctime"):
+        replace_function(time, name, _at_now)
+    replace_function(time, "asctime", _formatted_now(0))
+    replace_function(time, "strftime", _formatted_now(1))
+    replace_function(os, "times", lambda real: os.times_result((*real()[:4], time.monotonic())))
+
+    def now(cls: Any, tz: object = None) -> Any:
+        return cls.fromtimestamp(_wall_seconds(), tz)
+
+    def utcnow(cls: Any) -> Any:
+        return cls.now(_datetime.UTC).replace(tzinfo=None)
+
+    def today(cls: Any) -> Any:
+        return cls.fromtimestamp(_wall_seconds())
+
+    set_on_type(_datetime.datetime, "now", classmethod(now))
+    set_on_type(_datetime.datetime, "utcnow", classmethod(utcnow))
+    set_on_type(_datetime.date, "today", classmethod(today))

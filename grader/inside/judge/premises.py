@@ -1,0 +1,66 @@
+"""The judge's folder, sockets and clock page, which last for as long as it does."""
+
+import mmap
+import os
+import socket
+from contextlib import suppress
+
+from grader.inside.judge.switchboard import accept_pending
+
+BACKLOG = 4096
+SHARED_MEMORY = "/dev/shm"
+
+
+class Premises:
+    def __init__(self, parent: str, user: int | None) -> None:
+        """With a `user`, the machine is a container of ours, and the submission runs as that user."""
+        self.user = user
+        self.name = f"grade-{os.urandom(6).hex()}"
+        self.folder = os.path.join(os.path.realpath(parent), self.name)
+        os.umask(0o022)
+        os.mkdir(self.folder, 0o700 if user is None else 0o711)
+        self.scratch = self.path("scratch") if user is None else "/tmp"
+        os.makedirs(self.scratch, exist_ok=True)
+        with open(self.path("clock"), "w+b") as file:
+            file.truncate(8)
+            self.clock_page = memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
+        self.control = _listener(socket.AF_UNIX, self.path("control"))
+        os.chmod(self.path("control"), 0o666)
+        self.web = _listener(socket.AF_INET, ("127.0.0.1", 0))
+
+    def path(self, name: str) -> str:
+        return os.path.join(self.folder, name)
+
+    def tidy(self) -> None:
+        """Leave nothing of one call to the next."""
+        for listener in (self.control, self.web):
+            while left_over := accept_pending(listener):
+                left_over.close()
+        empty(self.scratch)
+        # On a student's own machine, only the semaphores that bear our name are ours to remove.
+        empty(SHARED_MEMORY, f"sem.{self.name}" if self.user is None else "")
+
+    def close(self) -> None:
+        empty(self.folder)
+        with suppress(OSError):
+            os.rmdir(self.folder)
+
+
+def _listener(family: socket.AddressFamily, address: str | tuple[str, int]) -> socket.socket:
+    listener = socket.socket(family)
+    listener.bind(address)
+    listener.listen(BACKLOG)
+    listener.setblocking(False)
+    return listener
+
+
+def empty(folder: str, prefix: str = "") -> None:
+    """What cannot be removed stays, and takes up only the submission's own room."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in [entry for entry in entries if entry.name.startswith(prefix)]:
+            with suppress(OSError, RecursionError):
+                if entry.is_dir(follow_symlinks=False):
+                    empty(entry.path)
+                    os.rmdir(entry.path)
+                else:
+                    os.unlink(entry.path)

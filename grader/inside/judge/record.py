@@ -1,0 +1,59 @@
+"""What the judge saw during one call, and the ways in which a call ends."""
+
+from typing import Any
+
+from grader.inside.judge.schedule import Schedule
+
+MOST_WORK = 5000
+MOST_MARKS = 5000
+MOST_NOTICES = 20
+OUTPUT_KEPT = 8000
+
+
+class CallOver(Exception):
+    """Raised from wherever the judge learns that the call has ended."""
+
+    def __init__(self, ending: str, detail: str = "") -> None:
+        self.ending, self.detail = ending, detail
+
+
+class Record:
+    def __init__(self, schedule: Schedule, output_limit: int) -> None:
+        self._schedule = schedule
+        self._output_room = output_limit
+        self.began: int | None = None
+        self.work: list[dict[str, Any]] = []
+        self.in_flight = 0
+        self.last_work_at = 0
+        self.marks: list[tuple[str, int]] = []
+        self.output = bytearray()
+        # The submission's own words. The judge passes them on as text and never parses them.
+        self.outcome = ""
+        self.notices: list[str] = []
+
+    def start_work(self, kind: str, key: str, process: int = 0) -> dict[str, Any]:
+        if len(self.work) >= MOST_WORK:
+            raise CallOver("limit", "work")
+        work = {"kind": kind, "key": key[:200], "process": process, "start": self._schedule.now, "end": None}
+        self.work.append(work)
+        self.in_flight += 1
+        return work
+
+    def end_work(self, work: dict[str, Any], answered: bool) -> None:
+        self.in_flight -= 1
+        self.last_work_at = self._schedule.now
+        work.update(end=self.last_work_at, answered=answered)
+
+    def mark(self, name: str) -> None:
+        if len(self.marks) < MOST_MARKS:
+            self.marks.append((name[:200], self._schedule.now))
+
+    def notice(self, text: str) -> None:
+        if len(self.notices) < MOST_NOTICES and len(text) < 10_000 and text not in self.notices:
+            self.notices.append(text)
+
+    def printed(self, output: bytes) -> None:
+        self.output += output[: OUTPUT_KEPT - len(self.output)]
+        self._output_room -= len(output)
+        if self._output_room < 0:
+            raise CallOver("limit", "output")

@@ -1,0 +1,123 @@
+"""The judge's non-blocking sockets. No peer can make it wait, or hold more than a bounded buffer."""
+
+import select
+import selectors
+import socket
+from collections.abc import Callable
+
+from grader.inside.judge.record import CallOver
+
+MOST_CONNECTIONS = 2000
+MOST_BUFFERED = 32 * 2**20
+
+
+class Switchboard:
+    def __init__(self) -> None:
+        self.selector = selectors.DefaultSelector()
+        self.connections: set[Connection] = set()
+        self.buffered = 0
+
+    def watch(self, file: int | socket.socket, on_readable: Callable[[], None]) -> None:
+        self.selector.register(file, selectors.EVENT_READ, on_readable)
+
+    def listen(self, listener: socket.socket, connect: Callable[[socket.socket], object]) -> None:
+        def accept() -> None:
+            while accepted := accept_pending(listener):
+                connect(accepted)
+                if len(self.connections) > MOST_CONNECTIONS:
+                    raise CallOver("limit", "connections")
+
+        self.watch(listener, accept)
+
+    def serve(self, patience: float = 0) -> bool:
+        """Handle what is ready, waiting that many real seconds for it. Returns whether anything was."""
+        if patience > 0:
+            select.select([self.selector], [], [], patience)  # epoll itself rounds up to milliseconds
+        ready = self.selector.select(0)
+        for key, _ in ready:
+            key.data()
+        if self.buffered > MOST_BUFFERED:
+            raise CallOver("limit", "traffic")
+        return bool(ready)
+
+    def close(self) -> None:
+        for connection in self.connections:
+            connection.socket.close()
+        self.selector.close()
+
+
+def accept_pending(listener: socket.socket) -> socket.socket | None:
+    try:
+        return listener.accept()[0]
+    except (BlockingIOError, ConnectionError):
+        return None
+
+
+class Connection:
+    def __init__(self, switchboard: Switchboard, peer: socket.socket) -> None:
+        self.socket = peer
+        self.received = bytearray()
+        self.open = self.reading = True
+        self._switchboard = switchboard
+        self._unsent = b""
+        self._closing = False
+        self._events = self._counted = 0
+        peer.setblocking(False)
+        switchboard.connections.add(self)
+        self._update()
+
+    def on_received(self) -> None:
+        """More is in `received`, or `reading` has turned false."""
+        raise NotImplementedError
+
+    def send(self, data: bytes, then_close: bool = False) -> None:
+        self._unsent += data
+        self._closing = then_close
+        self._flush()
+
+    def close(self) -> None:
+        self.open = self.reading = False
+        self._unsent = b""
+        self.received.clear()
+        self._update()
+        self._switchboard.connections.discard(self)
+        self.socket.close()
+
+    def _on_ready(self) -> None:
+        self._flush()
+        if not self.reading:
+            return
+        try:
+            chunk = self.socket.recv(2**18)
+        except BlockingIOError:
+            return
+        except OSError:
+            chunk = b""
+        self.received += chunk
+        self.reading = bool(chunk)
+        self.on_received()
+        self._update()
+
+    def _flush(self) -> None:
+        try:
+            if self._unsent:
+                self._unsent = self._unsent[self.socket.send(self._unsent) :]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self._unsent = b""  # reading will find that the peer has gone
+        if self._closing and not self._unsent:
+            self.close()
+        self._update()
+
+    def _update(self) -> None:
+        held = len(self.received) + len(self._unsent)
+        self._switchboard.buffered += held - self._counted
+        self._counted = held
+        events = selectors.EVENT_READ * self.reading | selectors.EVENT_WRITE * bool(self._unsent)
+        if events != self._events:
+            if self._events:
+                self._switchboard.selector.unregister(self.socket)
+            if events:
+                self._switchboard.selector.register(self.socket, events, self._on_ready)
+            self._events = events

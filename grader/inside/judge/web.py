@@ -1,0 +1,100 @@
+"""An HTTP/1.0 and 1.1 server that gives each page only once its latency has passed."""
+
+import re
+import socket
+from typing import Any, NamedTuple
+
+from grader.inside.judge.record import Record
+from grader.inside.judge.schedule import Rank, Schedule
+from grader.inside.judge.switchboard import Connection, Switchboard
+
+LARGEST_REQUEST = 65536
+_REASONS = {200: "OK", 400: "Bad Request", 404: "Not Found", 500: "Internal Server Error"}
+_REQUEST_LINE = re.compile(r"([A-Z]+) (?:http://[^/ ]*)?(/[^ ?#]*)\S* HTTP/1\.([01])")
+
+
+class Request(NamedTuple):
+    method: str
+    path: str
+    keep_alive: bool
+    size: int
+
+
+def parse_request(received: bytes | bytearray) -> Request | None:
+    """None until it is complete. Raises ValueError for what is not HTTP."""
+    blank_line = re.search(rb"\n\r?\n", received[:LARGEST_REQUEST])
+    if not blank_line:
+        if len(received) >= LARGEST_REQUEST:
+            raise ValueError("the head is too large")
+        return None
+    first, *lines = received[: blank_line.start()].decode("latin-1").strip().split("\n")
+    if not (match := _REQUEST_LINE.fullmatch(first.strip())):
+        raise ValueError("not a request line")
+    fields = (line.lower().partition(":") for line in lines)
+    headers = {name.strip(): value.strip() for name, _, value in fields}
+    body = int(headers.get("content-length", 0))
+    if not 0 <= body <= LARGEST_REQUEST:
+        raise ValueError("the body is too large")
+    if len(received) < blank_line.end() + body:
+        return None
+    wish = headers.get("connection", "")
+    keep_alive = "close" not in wish if match[3] == "1" else "keep-alive" in wish
+    return Request(match[1], match[2], keep_alive, blank_line.end() + body)
+
+
+class WebClient(Connection):
+    def __init__(
+        self,
+        switchboard: Switchboard,
+        peer: socket.socket,
+        pages: dict[str, Any],
+        schedule: Schedule,
+        record: Record,
+    ) -> None:
+        super().__init__(switchboard, peer)
+        self._pages, self._schedule, self._record = pages, schedule, record
+        self._busy = False  # pipelined requests take their turns
+        peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    def on_received(self) -> None:
+        # Else Nagle's algorithm holds back the client's next write, on a real timer, while all look idle.
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+        self._take_request()
+
+    def _take_request(self) -> None:
+        if self._busy or not self.open:
+            return
+        try:
+            request = parse_request(self.received)
+        except ValueError:
+            self._busy = True
+            self._respond(Request("GET", "", False, 0), 400, "bad request")
+            return
+        if request:
+            del self.received[: request.size]
+            self._start(request)
+        elif not self.reading:
+            self.close()
+
+    def _start(self, request: Request) -> None:
+        self._busy = True
+        page = self._pages.get(request.path, {"ticks": 0, "fails": False, "answer": "not found"})
+        status = 404 if request.path not in self._pages else 500 if page["fails"] else 200
+        work = self._record.start_work("request", request.path)
+
+        def finish() -> None:
+            self._record.end_work(work, answered=request.method != "HEAD")
+            self._respond(request, status, page["answer"])
+            self._busy = not request.keep_alive
+            self._take_request()
+
+        self._schedule.at(self._schedule.now + page["ticks"], Rank.WORK, finish)
+
+    def _respond(self, request: Request, status: int, text: str) -> None:
+        body = text.encode()
+        head = (
+            f"HTTP/1.1 {status} {_REASONS[status]}\r\n"
+            f"Content-Type: text/plain; charset=utf-8\r\nContent-Length: {len(body)}\r\n"
+            f"Connection: {'keep-alive' if request.keep_alive else 'close'}\r\n\r\n"
+        )
+        self.send(head.encode() + (b"" if request.method == "HEAD" else body), not request.keep_alive)

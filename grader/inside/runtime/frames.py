@@ -1,0 +1,80 @@
+"""Turning stacks into the student's own lines."""
+
+import ast
+import itertools
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from types import FrameType, TracebackType
+
+from grader.inside.settings import Settings
+
+MOST_FRAMES = 20
+Place = dict[str, object]
+
+
+@cache
+def own_files() -> dict[str, str]:
+    """The name of each of the student's files, by its path."""
+    settings = Settings.from_environment()
+    return {os.path.join(settings.code_folder, name): name for name in settings.own_files}
+
+
+def stack_of(frame: FrameType | None) -> list[FrameType]:
+    """Outermost first, as everywhere here."""
+    stack = []
+    while frame:
+        stack.append(frame)
+        frame = frame.f_back
+    return stack[::-1]
+
+
+def own_places(places: Iterable[tuple[str, int | None, str]]) -> list[Place]:
+    own = own_files()
+    found: list[Place] = [
+        {"file": own[path], "line": line, "function": function}
+        for path, line, function in places
+        if path in own and line
+    ]
+    return found[-MOST_FRAMES:]
+
+
+def places_in_stack(stack: list[FrameType]) -> list[Place]:
+    own = [frame for frame in stack if frame.f_code.co_filename in own_files() and frame.f_lineno]
+    places = own_places((frame.f_code.co_filename, frame.f_lineno, frame.f_code.co_name) for frame in own)
+    if places:
+        places[-1]["calling"] = _name_of_call(own[-1])
+    return places
+
+
+def places_in_traceback(traceback: TracebackType | None) -> Iterator[tuple[str, int, str]]:
+    while traceback:
+        code = traceback.tb_frame.f_code
+        yield code.co_filename, traceback.tb_lineno, code.co_name
+        traceback = traceback.tb_next
+
+
+def places_in_text(traceback: str) -> Iterator[tuple[str, int, str]]:
+    """A worker process sends its traceback as text."""
+    for path, line, function in re.findall(r'File "(.+)", line (\d+), in (\S+)', traceback):
+        yield path, int(line), function
+
+
+def _name_of_call(frame: FrameType) -> str:
+    """What the frame is calling, as the student wrote it, such as `time.sleep`."""
+    positions = itertools.islice(frame.f_code.co_positions(), max(0, frame.f_lasti // 2), None)
+    _, end_line, _, end_column = next(positions, (None,) * 4)
+    return _calls_by_end(frame.f_code.co_filename).get((end_line, end_column), "")
+
+
+@cache
+def _calls_by_end(path: str) -> dict[tuple[int | None, int | None], str]:
+    def name(node: ast.expr) -> str:
+        if isinstance(node, ast.Attribute):
+            return f"{name(node.value)}.{node.attr}"
+        return node.id if isinstance(node, ast.Name) else ""
+
+    with open(path, "rb") as file:
+        calls = [node for node in ast.walk(ast.parse(file.read())) if isinstance(node, ast.Call)]
+    return {(call.end_lineno, call.end_col_offset): name(call.func) for call in calls}

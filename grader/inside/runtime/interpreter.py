@@ -1,0 +1,37 @@
+"""Makes an interpreter the same on every machine, and puts it on the simulated clock."""
+
+import os
+import site
+import sys
+
+from grader.inside.patching import rebind_early_imports, replace_function
+from grader.inside.runtime import loader
+from grader.inside.settings import CORES, Settings
+
+
+def prepare_interpreter() -> None:
+    settings = Settings.from_environment()
+    _hide_installed_packages()
+    if settings.package_folder:
+        sys.path.append(settings.package_folder)
+    _pin_core_count()
+    if not settings.real_time:
+        from grader.inside.clock import files, locks, readings, timers
+
+        for part in (readings, timers, files, locks):
+            part.install()
+    rebind_early_imports()
+    loader.install(settings)
+
+
+def _hide_installed_packages() -> None:
+    # `site` appends these folders, and then whatever their .pth files name, after the standard library.
+    installed = set(site.getsitepackages())
+    del sys.path[next((at for at, path in enumerate(sys.path) if path in installed), len(sys.path)) :]
+
+
+def _pin_core_count() -> None:
+    replace_function(os, "cpu_count", lambda _: CORES)
+    replace_function(os, "process_cpu_count", lambda _: CORES)
+    replace_function(os, "sched_getaffinity", lambda _, pid: set(range(CORES)))
+    replace_function(os, "sysconf", lambda real, name: CORES if "NPROCESSORS" in str(name) else real(name))

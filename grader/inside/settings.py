@@ -1,0 +1,29 @@
+"""What the judge tells each of the submission's processes, through the environment. Nothing secret."""
+
+import json
+import os
+from typing import NamedTuple
+
+VARIABLE = "GRADE_SETTINGS"
+CORES = 4
+TICKS_PER_SECOND = 1_000_000  # the clock counts whole microseconds, so equal times are exactly equal
+
+
+class Settings(NamedTuple):
+    control_socket: str
+    clock_page: str
+    code_folder: str
+    own_files: list[str]  # the student's, as opposed to those that the exercise provides
+    package_folder: str | None
+    packages: list[str]  # import names
+    work_functions: list[str]  # "module.function"
+    semaphore_prefix: str
+    user: int | None
+    real_time: bool
+
+    def to_environment(self) -> dict[str, str]:
+        return {VARIABLE: json.dumps(self)}
+
+    @classmethod
+    def from_environment(cls) -> "Settings":
+        return cls(*json.loads(os.environ[VARIABLE]))

@@ -1,0 +1,46 @@
+"""Wording that all reports share, and making a student's text harmless."""
+
+import unicodedata
+
+from grader.result import CheckResult, Finding, Kind, Measurement, Result
+
+_BOUNDS = {"<": "under", "<=": "at most", "==": "allowed", ">=": "at least", ">": "over"}
+GATED = "Points count only once a check marked as the aim passes."
+
+
+def harmless(text: str) -> str:
+    """Control and direction characters become visible escapes. Line breaks stay."""
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(char)[1:-1] if char != "\n" and unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") else char
+        for char in text.replace("\r\n", "\n").expandtabs(4)
+    )
+
+
+def one_line(text: str) -> str:
+    return harmless(" ".join(text.split()))
+
+
+def measured(measurement: Measurement) -> str:
+    """Such as "8.00 s (under 2.3 s)"."""
+    value, relation, bound = measurement.value, _BOUNDS[measurement.relation], round(measurement.bound, 3)
+    if not measurement.unit:
+        return f"{measurement.name} {value:g} ({relation} {bound:g})"
+    digits = 3 if not measurement.passed and abs(value - bound) < 0.01 else 2
+    return f"{value:.{digits}f} s ({relation} {bound:g} s)"
+
+
+def measured_in(check: CheckResult) -> str:
+    """The measurement that failed, or else the distinct ones that were made."""
+    shown = [each for each in check.measurements if not each.passed] or check.measurements
+    return ", ".join(dict.fromkeys(map(measured, shown)))
+
+
+def distinct_failures(result: Result) -> list[tuple[CheckResult, Finding]]:
+    """One failed check for each mistake, the most basic mistake first."""
+    first: dict[tuple[object, ...], tuple[CheckResult, Finding]] = {}
+    for check in result.checks:
+        for finding in check.findings:
+            first.setdefault((finding.kind, finding.file, finding.line), (check, finding))
+    return sorted(first.values(), key=lambda failure: list(Kind).index(failure[1].kind))

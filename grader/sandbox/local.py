@@ -1,0 +1,82 @@
+"""The judge as a plain child process. It gives the same verdicts as Docker, but confines nothing."""
+
+import os
+import socket
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from grader.errors import SandboxUnavailable
+from grader.sandbox import packages
+from grader.sandbox.sandbox import SILENCE_SECONDS, Sandbox, judge_command
+from grader.user_folders import cache_folder
+
+
+def require_local_support() -> None:
+    if sys.platform != "linux":
+        raise SandboxUnavailable(
+            "The local sandbox needs Linux. Start Docker Desktop, or on Windows run `grade` inside WSL 2."
+        )
+
+
+class LocalSandbox(Sandbox):
+    kind = "local"
+
+    def __init__(self, progress: Callable[[str], None]) -> None:
+        super().__init__()
+        require_local_support()
+        self._progress = progress
+        self._socket, theirs = socket.socketpair()
+        self._socket.settimeout(SILENCE_SECONDS)
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the judge
+        with theirs:
+            self._judge = subprocess.Popen(
+                # /tmp, because a socket's path may be only 107 bytes long.
+                judge_command(os.path.realpath(sys.executable), str(Path(__file__).parents[2]), "/tmp"),
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                stderr=self._errors,
+                cwd="/",
+                env={name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"},
+                start_new_session=True,  # Ctrl-C must not stop it from cleaning up
+            )
+
+    def package_folder(self, requirements: str) -> str:
+        parent = cache_folder() / "packages" / sysconfig.get_config_var("SOABI")
+        folder = parent / packages.folder_name(requirements)
+        if not folder.exists():
+            self._progress("Installing the exercise's packages, once.")
+            parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=parent) as draft:
+                packages.install(requirements, Path(draft, "packages"))
+                try:
+                    Path(draft, "packages").rename(folder)
+                except OSError:
+                    if not folder.exists():  # else another grading got there first
+                        raise
+        return str(folder)
+
+    def hang_up(self) -> None:
+        self._socket.close()
+
+    def close(self) -> None:
+        self.hang_up()
+        with suppress(subprocess.TimeoutExpired):
+            self._judge.wait(10)
+        self._judge.kill()
+        self._judge.wait()
+        self._errors.close()
+
+    def _write(self, data: bytes) -> None:
+        self._socket.sendall(data)
+
+    def _read(self) -> bytes:
+        return self._socket.recv(2**20)
+
+    def _last_words(self) -> str:
+        self._errors.seek(0)
+        return self._errors.read().decode(errors="replace")

@@ -1,0 +1,88 @@
+"""What both sandboxes have in common: a judge at the other end of a stream of JSON lines."""
+
+from abc import ABC, abstractmethod
+from typing import Self, TypeVar
+
+import msgspec
+
+from grader.errors import GraderFailure
+from grader.result import SandboxKind
+
+LARGEST_REPLY = 64 * 2**20
+SILENCE_SECONDS = 900  # beyond every limit that the judge enforces itself
+Reply = TypeVar("Reply")
+
+
+def judge_command(python: str, root: str, *arguments: str) -> list[str]:
+    """`root` holds the `grader` package. Isolated mode keeps all else off the judge's path."""
+    start = "from grader.inside.judge.main import main; main(*sys.argv[2:])"
+    return [
+        python,
+        "-I",
+        "-S",
+        "-X",
+        "utf8",
+        "-c",
+        f"import sys; sys.path.append(sys.argv[1]); {start}",
+        root,
+        *arguments,
+    ]
+
+
+class Sandbox(ABC):
+    kind: SandboxKind
+
+    def __init__(self) -> None:
+        self._received = bytearray()
+
+    @abstractmethod
+    def package_folder(self, requirements: str) -> str:
+        """Where the judge finds those packages installed."""
+
+    @abstractmethod
+    def hang_up(self) -> None:
+        """Close the judge's input, upon which it ends. This does not wait."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Hang up, and wait until nothing is left."""
+
+    @abstractmethod
+    def _write(self, data: bytes) -> None: ...
+
+    @abstractmethod
+    def _read(self) -> bytes:
+        """Some of the judge's output, or nothing at its end."""
+
+    @abstractmethod
+    def _last_words(self) -> str:
+        """Why the judge has ended, as far as is known."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def send(self, message: object) -> None:
+        try:
+            self._write(msgspec.json.encode(message) + b"\n")
+        except OSError as error:
+            raise self._failure(f"{error} {self._last_words()}") from None
+
+    def receive(self, reply_type: type[Reply]) -> Reply:
+        try:
+            while not self._received.endswith(b"\n"):
+                if not (chunk := self._read()) or len(self._received) > LARGEST_REPLY:
+                    raise self._failure(self._last_words() or "it was stopped from outside")
+                self._received += chunk
+            line, self._received = self._received, bytearray()
+            return msgspec.json.decode(line, type=reply_type)
+        except (OSError, msgspec.DecodeError) as error:
+            raise self._failure(f"{error} {self._last_words()}") from None
+
+    def _failure(self, cause: str) -> GraderFailure:
+        return GraderFailure(
+            f"The {self.kind} sandbox ended before its verdict: {cause.strip()[-1500:]}\n"
+            "Nothing was scored. Try again, and if it recurs, run `grade doctor`."
+        )
