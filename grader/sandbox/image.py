@@ -3,7 +3,6 @@
 import io
 import os
 import tarfile
-import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -25,8 +24,10 @@ FROM {{base}}
 USER 0
 RUN ["python3", "-c", "import compileall, os, re; compileall.compile_dir(os.path.dirname(os.__file__), \
 quiet=2, workers=0, rx=re.compile('/(tests?|idlelib|site-packages)/'))"]
-COPY content {ROOT}
-RUN ["python3", "-c", "import compileall; compileall.compile_dir('{ROOT}', quiet=2, workers=0)"]
+COPY packages {ROOT}/packages
+RUN ["python3", "-c", "import compileall; compileall.compile_dir('{ROOT}/packages', quiet=2, workers=0)"]
+COPY grader {ROOT}/grader
+RUN ["python3", "-m", "compileall", "-q", "{ROOT}/grader"]
 LABEL grade.image=1
 """
 _DESCRIBE = "import platform, sys; print(*sys.version_info[:2], platform.machine(), platform.libc_ver()[1] or 'musl')"
@@ -121,23 +122,23 @@ def _context(
     pip_options: list[str],
     progress: Callable[[str], None],
 ) -> io.BytesIO:
-    content = dict(judge)
-    for requirements in sets:
-        progress("  fetching the exercise's packages")
-        with tempfile.TemporaryDirectory() as folder:
-            packages.install(requirements, Path(folder), pip_options)
-            for path in filter(Path.is_file, Path(folder).rglob("*")):
-                name = f"packages/{packages.folder_name(requirements)}/{path.relative_to(folder).as_posix()}"
-                content[name] = path.read_bytes()
     context = io.BytesIO()
     with tarfile.open(fileobj=context, mode="w") as archive:
-        for name, data in {
-            "Dockerfile": dockerfile,
-            **{f"content/{n}": d for n, d in content.items()},
-        }.items():
+
+        def add(name: str, content: bytes) -> None:
             entry = tarfile.TarInfo(name)
-            entry.size = len(data)
-            archive.addfile(entry, io.BytesIO(data))
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+
+        add("Dockerfile", dockerfile)
+        add("packages/.keep", b"")
+        for name, content in judge.items():
+            add(name, content)
+        for requirements in sets:
+            folder = packages.installed(requirements, progress, pip_options)
+            for path in filter(Path.is_file, sorted(folder.rglob("*"))):
+                relative = path.relative_to(folder).as_posix()
+                add(f"packages/{packages.folder_name(requirements)}/{relative}", path.read_bytes())
     context.seek(0)
     return context
 

@@ -4,7 +4,6 @@ import os
 import socket
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +12,6 @@ from pathlib import Path
 from grader.errors import SandboxUnavailable
 from grader.sandbox import packages
 from grader.sandbox.sandbox import SILENCE_SECONDS, Sandbox, judge_command
-from grader.user_folders import cache_folder
 
 
 def require_local_support() -> None:
@@ -46,19 +44,7 @@ class LocalSandbox(Sandbox):
             )
 
     def package_folder(self, requirements: str) -> str:
-        parent = cache_folder() / "packages" / sysconfig.get_config_var("SOABI")
-        folder = parent / packages.folder_name(requirements)
-        if not folder.exists():
-            self._progress("Installing the exercise's packages, once.")
-            parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=parent) as draft:
-                packages.install(requirements, Path(draft, "packages"))
-                try:
-                    Path(draft, "packages").rename(folder)
-                except OSError:
-                    if not folder.exists():  # else another grading got there first
-                        raise
-        return str(folder)
+        return str(packages.installed(requirements, self._progress))
 
     def hang_up(self) -> None:
         self._socket.close()

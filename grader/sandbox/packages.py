@@ -2,31 +2,45 @@
 
 import subprocess
 import sys
+import sysconfig
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from grader.errors import SandboxUnavailable
 from grader.storage import content_hash
+from grader.user_folders import cache_folder
 
 
 def folder_name(requirements: str) -> str:
     return content_hash({"requirements": requirements.encode()})[:16]
 
 
-def install(requirements: str, target: Path, pip_options: Sequence[str] = ()) -> None:
+def installed(requirements: str, progress: Callable[[str], None], other_python: Sequence[str] = ()) -> Path:
+    """A cached folder with those packages, for this Python or for the one that pip's options describe."""
+    python = " ".join(other_python) or sysconfig.get_config_var("SOABI")
+    folder = cache_folder() / "packages" / folder_name(f"{python}\n{requirements}")
+    if not folder.exists():
+        progress("Fetching the exercise's packages, once.")
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
+            Path(draft, "requirements.txt").write_text(requirements, encoding="utf-8")
+            _pip_install("--target", f"{draft}/packages", "-r", f"{draft}/requirements.txt", *other_python)
+            try:
+                Path(draft, "packages").rename(folder)
+            except OSError:
+                if not folder.exists():  # else another grading got there first
+                    raise
+    return folder
+
+
+def _pip_install(*options: str) -> None:
     """Only wheels are taken, so that no package's code runs on the host."""
-    with tempfile.TemporaryDirectory() as folder:
-        listing = Path(folder, "requirements.txt")
-        listing.write_text(requirements, encoding="utf-8")
-        pip = [sys.executable, "-I", "-m", "pip", "install", "--quiet", "--no-input", "--no-user"]
-        options = ["--only-binary=:all:", "--target", str(target), *pip_options, "-r", str(listing)]
-        done = subprocess.run(
-            [*pip, *options], stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-        )
+    pip = [sys.executable, "-I", "-m", "pip", "install", "--quiet", "--no-input", "--no-user", "--only-binary=:all:"]
+    done = subprocess.run([*pip, *options], stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if done.returncode:
-        cause = " ".join(done.stderr.strip().splitlines()[-2:])
+        cause = " ".join([line for line in done.stderr.splitlines() if line.startswith("ERROR")][-2:])
         raise SandboxUnavailable(
-            f"pip could not install the exercise's packages: {cause} "
+            f"pip could not install the exercise's packages. {cause} "
             "Check the network and your pip settings, then try again."
         )
