@@ -1,0 +1,1 @@
+"""HTML pages, each one file that asks nothing of the network."""

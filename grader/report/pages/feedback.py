@@ -1,0 +1,89 @@
+"""The page that one student gets."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from grader.report.pages.listing import Listing, listings
+from grader.report.pages.mistakes import WORDING
+from grader.report.pages.plot import Plot, plot
+from grader.report.pages.rendering import render
+from grader.report.text import GATED, distinct_failures, measured_in
+from grader.result import CheckResult, Finding, Result
+from grader.submission.files import Submission
+
+MOST_PRINTED = 4000  # characters for each check
+
+
+class Section(Struct, frozen=True):
+    exercise: str
+    title: str
+    max_score: int
+    score: float | None  # what counts, which staff may have changed; None when there is no score yet
+    result: Result | None
+    submission: Submission | None
+    remark: str = ""
+
+
+class _Mistake(NamedTuple):
+    name: str
+    finding: Finding
+    check: CheckResult
+    plot: Plot | None
+
+
+class _Printed(NamedTuple):
+    checks: list[str]
+    text: str
+    left_out: int
+
+
+class _Details(NamedTuple):
+    checks: list[tuple[CheckResult, str, list[int]]]  # with what was measured, and the numbers of its mistakes
+    mistakes: list[_Mistake]
+    listings: list[Listing]
+    shown_lines: dict[tuple[str, int], int]  # the number of the listing that holds each marked line
+    printed: list[_Printed]
+
+
+def feedback_page(student: str, sections: Sequence[Section]) -> str:
+    scores = [section.score for section in sections if section.score is not None]
+    return render(
+        "feedback",
+        student=student,
+        sections=[(section, _details(section)) for section in sections],
+        total=sum(scores) if len(scores) == len(sections) else None,
+        max_total=sum(section.max_score for section in sections),
+        gated=GATED,
+    )
+
+
+def _details(section: Section) -> _Details:
+    checks = section.result.checks if section.result else []
+    failures = distinct_failures(section.result) if section.result else []
+    findings = [finding for _, finding in failures]
+    code = listings(section.submission, findings) if section.submission else []
+    return _Details(
+        [(check, measured_in(check), _mistakes_of(check, findings)) for check in checks],
+        [
+            _Mistake(WORDING[finding.kind].name, finding, check, plot(check.timeline) if check.timeline else None)
+            for check, finding in failures
+        ],
+        code,
+        {(each.file, line.number): n for n, each in enumerate(code, 1) for line in each.lines if line.markers},
+        _printed(checks),
+    )
+
+
+def _mistakes_of(check: CheckResult, findings: list[Finding]) -> list[int]:
+    own = {(finding.kind, finding.file, finding.line) for finding in check.findings}
+    return [n for n, finding in enumerate(findings, 1) if (finding.kind, finding.file, finding.line) in own]
+
+
+def _printed(checks: list[CheckResult]) -> list[_Printed]:
+    titles: dict[str, list[str]] = {}
+    for check in sorted(checks, key=lambda check: check.passed):
+        if check.output.strip():
+            titles.setdefault(check.output.strip("\n"), []).append(check.title)
+    return [_Printed(each, text[:MOST_PRINTED], max(0, len(text) - MOST_PRINTED)) for text, each in titles.items()]

@@ -1,0 +1,82 @@
+"""A submission as numbered lines, with the mistakes marked and a bound on how much is shown."""
+
+import codecs
+import io
+import tokenize
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grader.result import Finding
+from grader.submission.files import Submission
+
+MOST_LINES = 1000  # of all files together; marked lines and those around them come on top
+LONGEST_LINE_BYTES = 400
+LINES_AROUND = 3
+
+
+class Marker(NamedTuple):
+    mistake: int  # counted from 1
+    role: str  # "blamed", "caller" or "meanwhile"
+
+
+class Line(NamedTuple):
+    number: int
+    code: str
+    markers: Sequence[Marker]
+    left_out_before: int
+
+
+class Listing(NamedTuple):
+    file: str
+    lines: list[Line]
+    left_out_after: int
+
+
+def listings(submission: Submission, findings: Sequence[Finding]) -> list[Listing]:
+    markers = _markers(findings)
+    room, found = MOST_LINES, []
+    for file in dict.fromkeys([submission.name, *submission.helpers]):
+        found.append(_listing(file, submission.files[file], markers.get(file, {}), room))
+        room = max(0, room - len(found[-1].lines))
+    return found
+
+
+def _markers(findings: Sequence[Finding]) -> dict[str, dict[int, list[Marker]]]:
+    by_file: dict[str, dict[int, list[Marker]]] = {}
+    for mistake, finding in enumerate(findings, 1):
+        roles = {(source.file, source.line): "meanwhile" for source in finding.other_threads}
+        roles |= {(source.file, source.line): "caller" for source in finding.stack}
+        if finding.line is not None:
+            roles[finding.file, finding.line] = "blamed"
+        for (file, line), role in roles.items():
+            by_file.setdefault(file, {}).setdefault(line, []).append(Marker(mistake, role))
+    return by_file
+
+
+def _listing(file: str, source: bytes, markers: dict[int, list[Marker]], room: int) -> Listing:
+    # Bytes break only where Python does; text would also break at a form feed or U+2028.
+    raw = source.removeprefix(codecs.BOM_UTF8).splitlines()
+    near = {line + step for line in markers for step in range(-LINES_AROUND, LINES_AROUND + 1)}
+    wanted = {*range(1, min(room, len(raw)) + 1), *(line for line in near if 1 <= line <= len(raw))}
+    encoding = _declared_encoding(raw)
+    lines, previous = [], 0
+    for number in sorted(wanted):
+        lines.append(Line(number, _decoded(raw[number - 1], encoding), markers.get(number, ()), number - previous - 1))
+        previous = number
+    return Listing(file, lines, len(raw) - previous)
+
+
+def _declared_encoding(raw: list[bytes]) -> str:
+    head = b"\n".join(line[:LONGEST_LINE_BYTES] for line in raw[:2])
+    try:
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(head).readline)
+        b"#\xff".decode(encoding, "backslashreplace")  # some codecs are not for text, or cannot go on after an error
+    except (SyntaxError, LookupError, ValueError):
+        return "utf-8"
+    return encoding
+
+
+def _decoded(line: bytes, encoding: str) -> str:
+    code = line[:LONGEST_LINE_BYTES].decode(encoding, "backslashreplace")
+    rest = len(line) - LONGEST_LINE_BYTES
+    return f"{code} … ({rest:,} more bytes)" if rest > 0 else code
