@@ -3,10 +3,16 @@
 import hashlib
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+
+import msgspec
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    with suppress(FileNotFoundError):
+        if path.stat().st_size == len(content) and path.read_bytes() == content:
+            return
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{os.urandom(8).hex()}.draft")
     try:
@@ -27,6 +33,16 @@ def read_tree(folder: Path) -> dict[str, bytes]:
         for path in (Path(parent, name) for name in names if not name.startswith(".")):
             files[path.relative_to(folder).as_posix()] = path.read_bytes()
     return files
+
+
+def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+
+
+def fingerprint(value: object) -> str:
+    """The hash of plain data."""
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()
 
 
 def content_hash(files: Mapping[str, bytes]) -> str:

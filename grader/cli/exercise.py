@@ -11,10 +11,12 @@ from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.grading.session import Session
+from grader.grading.stage import new_seed
 from grader.result import Kind, Result, SandboxKind
 from grader.sandbox.choice import plan_sandbox
+from grader.storage import write_atomically
 from grader.submission import workspace
-from grader.submission.files import read_submission
+from grader.submission.files import Submission, read_submission
 from grader.submission.search import DEFAULT_WORKSPACE, answer_in, answer_near
 from grader.suggestions import did_you_mean
 
@@ -24,6 +26,9 @@ from grader.suggestions import did_you_mean
 @sandbox_option
 @click.option("--real-time", is_flag=True, help="Wait for real, and not on the simulated clock.")
 @json_option
+@click.option(
+    "--html", "page", type=click.Path(dir_okay=False, path_type=Path), help="Also write the report as a page."
+)
 @course_option
 @click.pass_context
 def command(
@@ -32,6 +37,7 @@ def command(
     sandbox: SandboxKind | None,
     real_time: bool,
     as_json: bool,
+    page: Path | None,
     course_folder: Path | None,
 ) -> int:
     """Grade one exercise. PATH is a folder, or a file under any name; without it, your copy is found."""
@@ -45,7 +51,15 @@ def command(
     else:
         answer = answer_in(path, exercise) if path.is_dir() else path
 
-    def show(result: Result) -> int:
+    if page and page.exists() and page.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"--html would overwrite {page}. Give it a name that ends in .html.")
+
+    def show(result: Result, submission: Submission | None = None) -> int:
+        if page:
+            from grader.report.pages.feedback import Section, feedback_page
+
+            section = Section(result.exercise, result.title, result.max_score, result.score, result, submission)
+            write_atomically(page, feedback_page("", [section]).encode())
         if as_json:
             print_json(result)
         else:
@@ -66,11 +80,11 @@ def command(
     with plan.open(progress) as opened:
         session = Session(opened, exercise, submission, real_time)
         # pytest loads while the sandbox starts, and the report is drawn while it ends.
-        from grader.grading.verdict import grade, new_seed
+        from grader.grading.verdict import grade
 
         result = grade(session, new_seed())
         opened.hang_up()
-        return show(msgspec.structs.replace(result, notes=[*filter(None, [plan.note]), *result.notes]))
+        return show(msgspec.structs.replace(result, notes=[*filter(None, [plan.note]), *result.notes]), submission)
 
 
 def _start_work(course: Course, exercise: Exercise) -> Path:

@@ -12,7 +12,7 @@ from grader import __version__
 from grader.cli.options import progress
 from grader.errors import GradeError, GraderFailure
 
-COMMANDS = {"init": "init", "list": "listing", "doctor": "doctor"}  # by name, their modules
+COMMANDS = ["init", "list", "doctor", "batch", "replay", "ci", "release"]  # each is a module of this package
 INTERRUPTED = 130
 
 
@@ -23,7 +23,9 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        command: click.Command = importlib.import_module(f"grader.cli.{COMMANDS.get(cmd_name, 'exercise')}").command
+        command: click.Command = importlib.import_module(
+            f"grader.cli.{cmd_name if cmd_name in COMMANDS else 'exercise'}"
+        ).command
         return command
 
 

@@ -15,6 +15,9 @@ sandbox_option = click.option(
     type=click.Choice(["docker", "local"], case_sensitive=False),
     help="Where the code runs. `local` does not confine it.",
 )
+exercises_option = click.option(
+    "--exercise", "exercise_ids", multiple=True, metavar="exN", help="Only this exercise. May be repeated."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
 
 

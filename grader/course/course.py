@@ -1,6 +1,7 @@
 """A course: a folder with exercises/. It is trusted code, so it is only ever the bundled one or a named one."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from grader.course.exercise import MANIFEST, Exercise
@@ -8,11 +9,16 @@ from grader.errors import CourseError, UsageError
 from grader.suggestions import did_you_mean
 
 
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    """ex2 before ex10."""
+    return sorted(names, key=lambda name: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.lower()), name))
+
+
 class Course:
     def __init__(self, folder: Path | None = None) -> None:
         self.exercises_folder = (folder or _bundled()).resolve() / "exercises"
         found = (path.parent.name for path in self.exercises_folder.glob(f"*/{MANIFEST}"))
-        self.ids = sorted(found, key=lambda id: re.sub(r"\d+", lambda digits: digits[0].zfill(9), id))
+        self.ids = in_natural_order(found)
         if not self.ids:
             raise CourseError(
                 f"{self.exercises_folder} holds no exercise. Give --course the folder that has "

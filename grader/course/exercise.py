@@ -56,4 +56,4 @@ class Exercise:
     @cached_property
     def digest(self) -> str:
         """Of all that can change a verdict."""
-        return content_hash({name: content for name, content in self.files.items() if name != LESSON})
+        return content_hash({f"{self.id}/{name}": content for name, content in self.files.items() if name != LESSON})

@@ -10,7 +10,8 @@ from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderFailure
 from grader.grading.session import Session
-from grader.grading.verdict import grade, new_seed
+from grader.grading.stage import new_seed
+from grader.grading.verdict import grade
 from grader.result import SandboxKind
 from grader.sandbox.choice import Progress, plan_sandbox
 from grader.sandbox.daemon import connect, docker_failures

@@ -2,6 +2,7 @@
 
 import hashlib
 import heapq
+import os
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
@@ -11,6 +12,11 @@ from grader.inside.settings import CORES, TICKS_PER_SECOND
 from grader.sandbox.trace import Request, Task
 
 Durations = float | Sequence[float]
+
+
+def new_seed() -> str:
+    """The seed makes the secret answers. It never enters the sandbox."""
+    return os.urandom(16).hex()
 
 
 class Pages(NamedTuple):

@@ -2,13 +2,13 @@
 
 import os
 import sys
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import pytest
 
-from grader.course.exercise import MANIFEST, SUITE
+from grader.course.exercise import MANIFEST, SUITE, Exercise
 from grader.errors import CourseError, GradeError, GraderFailure
 from grader.grading.run import Evidence
 from grader.grading.session import Session
@@ -21,16 +21,28 @@ _UNUSED_PLUGINS = (
 )
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     passed: bool
     evidence: Evidence
     remark: str  # the message of the failed assertion, if its author wrote one
 
 
-def run_suite(session: Session, seed: str) -> dict[str, Verdict]:
+def run_suite(session: Session, seed: str) -> dict[str, Judgement]:
     """A verdict for each test, by its name. A test that ends in any other way than pass or fail raises."""
-    folder = session.exercise.folder
-    plugin = _Plugin(session, seed)
+    verdicts = _run_pytest(session.exercise, lambda: Stage(session, seed))
+    if len(verdicts) != len(session.exercise.manifest.checks):
+        raise GraderFailure("pytest ended before the last check. Nothing was scored; try again.")
+    return verdicts
+
+
+def check_suite(exercise: Exercise) -> None:
+    """Raises if the suite cannot be loaded, or does not match the manifest."""
+    _run_pytest(exercise, None)
+
+
+def _run_pytest(exercise: Exercise, new_stage: Callable[[], Stage] | None) -> dict[str, Judgement]:
+    folder = exercise.folder
+    plugin = _Plugin(exercise, new_stage)
     arguments = [
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
         *("-p", "pytest_timeout", "-o", f"timeout={SUITE_TIMEOUT_SECONDS}"),
@@ -38,11 +50,9 @@ def run_suite(session: Session, seed: str) -> dict[str, Verdict]:
         *("--rootdir", str(folder), "--confcutdir", str(folder), str(folder / SUITE)),
     ]
     with _clean_process():
-        status = pytest.main(arguments, plugins=[plugin])
+        pytest.main(arguments, plugins=[plugin])
     if plugin.error:
         raise plugin.error
-    if len(plugin.verdicts) != len(session.exercise.manifest.checks):
-        raise GraderFailure(f"pytest ended early, with status {status}. Nothing was scored; try again.")
     return plugin.verdicts
 
 
@@ -60,11 +70,12 @@ def _clean_process() -> Iterator[None]:
 
 
 class _Plugin:
-    def __init__(self, session: Session, seed: str) -> None:
-        self._session, self._seed = session, seed
-        self._path = session.exercise.folder / SUITE
-        self._stage = Stage(session, seed)
-        self.verdicts: dict[str, Verdict] = {}
+    _stage: Stage  # a new one for each check
+
+    def __init__(self, exercise: Exercise, new_stage: Callable[[], Stage] | None) -> None:
+        self._exercise, self._new_stage = exercise, new_stage
+        self._path = exercise.folder / SUITE
+        self.verdicts: dict[str, Judgement] = {}
         self.error: BaseException | None = None
 
     @pytest.fixture
@@ -85,16 +96,17 @@ class _Plugin:
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         tests = [item.name for item in items]
-        checks = [check.test_name for check in self._session.exercise.manifest.checks]
+        checks = [check.test_name for check in self._exercise.manifest.checks]
         if sorted(tests) != sorted(checks):
             odd = ", ".join(sorted(set(tests) ^ set(checks)))
             self._fault(f"must have one test for each of the `checks` in {MANIFEST}, but they differ in {odd}.")
-        if self.error:
+        if self.error or not self._new_stage:
             items.clear()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self) -> None:
-        self._stage = Stage(self._session, self._seed)
+        if self._new_stage:
+            self._stage = self._new_stage()
 
     def pytest_assertrepr_compare(self, left: Any, right: Any) -> list[str]:
         self._stage.evidence.compared = left, right
@@ -108,7 +120,7 @@ class _Plugin:
         if call.when == "call" and (error is None or isinstance(error, AssertionError)):
             first_line = str(error or "").partition("\n")[0]
             remark = "" if first_line.startswith("assert") else first_line
-            self.verdicts[item.name] = Verdict(error is None, self._stage.evidence, remark)
+            self.verdicts[item.name] = Judgement(error is None, self._stage.evidence, remark)
         elif isinstance(error, GradeError):
             self.error = self.error or error
         elif error:

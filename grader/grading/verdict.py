@@ -1,18 +1,11 @@
 """From a loaded submission to its result."""
 
-import os
-
 from grader.course.exercise import Exercise
 from grader.grading.diagnosis.diagnose import diagnose, hint_for
 from grader.grading.session import Session
 from grader.grading.suite import run_suite
 from grader.grading.timeline import timeline_of
 from grader.result import CheckResult, Finding, Kind, Result, SandboxKind
-
-
-def new_seed() -> str:
-    """The seed makes the secret answers. It never enters the sandbox."""
-    return os.urandom(16).hex()
 
 
 def grade(session: Session, seed: str) -> Result:

@@ -1,0 +1,72 @@
+"""Handing out the gradings that have no verdict yet, and storing each verdict as it arrives."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import AbstractContextManager
+
+from grader.batch.store import Store
+from grader.batch.worker import Conditions, Outcomes, Paper, Task, grade_student
+from grader.result import SandboxKind
+
+OpenExecutor = Callable[[], AbstractContextManager[tuple[Executor, int]]]
+Wanted = dict[str, str]  # one student's submission hashes, by exercise
+ROUNDS = 2
+
+
+class Dispatcher:
+    def __init__(self, store: Store, sandbox: SandboxKind, papers: dict[str, Paper], conditions: Conditions) -> None:
+        self._store, self._sandbox, self._papers, self._conditions = store, sandbox, papers, conditions
+        self.failures: dict[str, str] = {}  # by verdict key
+        self.graded = 0
+
+    def key(self, exercise: str, submission: str) -> str:
+        return self._conditions.key(self._papers[exercise], submission)
+
+    def outstanding(self, students: list[Wanted]) -> list[Wanted]:
+        """The same code is graded once, so it always gets the same score."""
+        taken: set[str] = set()
+        tasks = []
+        for wanted in students:
+            keys = {id: self.key(id, submission) for id, submission in wanted.items()}
+            task = {id: wanted[id] for id, key in keys.items() if key not in taken and not self._store.has_verdict(key)}
+            taken.update(keys.values())
+            tasks.append(task)
+        return list(filter(None, tasks))
+
+    def run(self, tasks: list[Wanted], open_executor: OpenExecutor, advance: Callable[[], None]) -> None:
+        """What fails is tried once more, on fresh workers, each exercise by itself."""
+        for _ in range(ROUNDS):
+            if not tasks:
+                return
+            with open_executor() as (executor, capacity):
+                self._round(deque(tasks), executor, capacity, advance)
+            tasks = [{id: submission} for task in self.outstanding(tasks) for id, submission in task.items()]
+
+    def _round(self, queue: deque[Wanted], executor: Executor, capacity: int, advance: Callable[[], None]) -> None:
+        running: dict[Future[Outcomes], Wanted] = {}
+        while queue or running:
+            while queue and len(running) < 2 * capacity:  # only these few are held in memory
+                wanted = queue.popleft()
+                submissions = {id: self._store.submission(digest) for id, digest in wanted.items()}
+                try:
+                    task = Task(self._sandbox, self._papers, self._conditions, submissions)
+                    running[executor.submit(grade_student, task)] = wanted
+                except BrokenExecutor:
+                    self._keep(wanted, dict.fromkeys(wanted, "A worker process died."))
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                wanted = running.pop(future)
+                try:
+                    outcomes = future.result()
+                except Exception as error:  # a worker's fault is a grader error for this student alone
+                    outcomes = dict.fromkeys(wanted, f"{type(error).__name__}: {error}")
+                self._keep(wanted, outcomes)
+                advance()
+
+    def _keep(self, wanted: Wanted, outcomes: Outcomes) -> None:
+        for id, outcome in outcomes.items():
+            if isinstance(outcome, str):
+                self.failures[self.key(id, wanted[id])] = outcome
+            else:
+                self._store.save_verdict(self.key(id, wanted[id]), outcome)
+                self.graded += 1

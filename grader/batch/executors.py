@@ -1,0 +1,72 @@
+"""Where students are graded: in processes on this machine, or on a Dask cluster."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+from grader.batch import worker
+from grader.errors import GraderFailure, UsageError
+
+CLUSTER_PATIENCE_SECONDS = 30
+
+
+def default_jobs() -> int:
+    """More than one for each core: a grading often waits for Docker, and one that runs away holds its worker."""
+    return min(16, 2 * (os.cpu_count() or 1))
+
+
+@contextmanager
+def local_executor(jobs: int) -> Iterator[tuple[Executor, int]]:
+    """Gives the executor, and how many tasks it can run at once."""
+    context = multiprocessing.get_context("spawn")
+    lifeline, ours = context.Pipe(duplex=False)
+    executor = ProcessPoolExecutor(jobs, context, initializer=_start_worker, initargs=(lifeline,))
+    try:
+        yield executor, jobs
+    finally:
+        ours.close()
+        executor.shutdown(cancel_futures=True)
+
+
+def _start_worker(lifeline: Connection) -> None:
+    """The lifeline breaks when the batch ends, however it ends."""
+
+    def end_with_the_batch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        try:
+            worker.shut_down()
+        finally:
+            os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(20_000)
+    threading.Thread(target=end_with_the_batch, daemon=True).start()
+
+
+@contextmanager
+def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        import distributed
+    except ImportError:
+        raise UsageError("--cluster needs Dask. Install grade with its `cluster` extra.") from None
+    dask: Any = distributed
+    try:
+        client = dask.Client(address, timeout=CLUSTER_PATIENCE_SECONDS, set_as_default=False)
+    except ValueError as error:
+        raise UsageError(f"--cluster {address}: {error}. Give an address such as tls://HOST:8786.") from None
+    except OSError as error:
+        raise GraderFailure(f"No Dask scheduler answers at {address}: {error}. Start it and try again.") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=CLUSTER_PATIENCE_SECONDS)
+        except TimeoutError:
+            raise GraderFailure(f"The cluster at {address} has no worker. Start one and try again.") from None
+        yield client.get_executor(pure=False), sum(client.nthreads().values())

@@ -1,0 +1,106 @@
+"""Adding a hand-in to a student's history, and saying which attempt counts."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+import msgspec
+
+from grader.batch.records import Attempt, Entry, Student
+from grader.intake import Answer, HandIn
+from grader.storage import fingerprint
+from grader.submission.files import Submission
+
+Keep = Callable[[Submission], str]
+
+
+class Standing(NamedTuple):
+    counted: Attempt | None
+    review: str
+    note: str
+
+
+def merge(student: Student, hand_in: HandIn, exercises: Iterable[str], source: str, e_mailed: bool, keep: Keep) -> None:
+    """Reading a source again changes nothing, even after something newer has come from elsewhere."""
+    review = hand_in.review
+    if hand_in.name not in (student.name, hand_in.student_id) and student.name != student.id:
+        review = f"this id was {student.name}'s, but the download gives it to {hand_in.name}"
+    else:
+        student.name = student.name if hand_in.name == student.id else hand_in.name
+        student.aliases = student.aliases | hand_in.aliases
+    changed = not student.entries
+    for exercise in exercises:
+        if answer := hand_in.answers.get(exercise, Answer(None) if review else None):
+            attempt = Attempt(
+                submission=keep(answer.submission) if answer.submission else None,
+                path=answer.path,
+                untouched=answer.untouched,
+                candidates={path: keep(candidate) for path, candidate in answer.candidates.items()},
+                review=answer.review or review,
+                submitted_at=answer.submitted_at or hand_in.submitted_at,
+                late=hand_in.late if answer.late is None else answer.late,
+                e_mailed=e_mailed,
+            )
+            changed |= _add(student.entries.setdefault(exercise, Entry()), attempt, source)
+    if changed:
+        student.notes = hand_in.notes
+
+
+def _add(entry: Entry, attempt: Attempt, source: str) -> bool:
+    mark, known = _fingerprint(attempt), [_fingerprint(earlier) for earlier in entry.attempts]
+    seen_before = source in entry.last_from
+    if entry.last_from.get(source) == mark:
+        return False
+    entry.last_from[source] = mark
+    # The LMS goes on holding a student's old file after they have e-mailed a new one.
+    from_the_lms = [each for each, earlier in zip(known, entry.attempts, strict=True) if not earlier.e_mailed]
+    if mark in known[-1:] or (not attempt.e_mailed and mark in from_the_lms[-1:]):
+        return False
+    if mark in known and not (seen_before or attempt.e_mailed or attempt.review):
+        if attempt.submitted_at:
+            return False
+        doubt = "this download holds an earlier file again: either it is an old download, or the student went back"
+        attempt = msgspec.structs.replace(attempt, review=doubt)
+    entry.attempts.append(attempt)
+    return True
+
+
+def _fingerprint(attempt: Attempt) -> str:
+    content = attempt.submission or [attempt.review, sorted(attempt.candidates.values())]
+    return fingerprint([content, bool(attempt.review), attempt.submitted_at, attempt.late])
+
+
+def standing(attempts: list[Attempt]) -> Standing:
+    counted: Attempt | None = None
+    review = note = ""
+    for attempt in attempts:
+        if counted and _is_before(attempt.submitted_at, counted.submitted_at):
+            continue
+        if attempt.review:
+            review = attempt.review
+        elif counted is None or counted.untouched:
+            counted, review, note = attempt, "" if counted is None or not attempt.untouched else review, ""
+        elif attempt.untouched:
+            note = "a later upload holds only the stub, so the earlier work counts"
+        elif attempt.submission == counted.submission:
+            review = ""
+        elif attempt.late and not counted.late:
+            review = "a late upload would replace the one that came on time"
+        else:
+            counted, review, note = attempt, "", ""
+    if counted and counted.e_mailed:
+        note = note or "the file was added with --student"
+    return Standing(counted, review, note)
+
+
+def choices(attempts: list[Attempt]) -> dict[str, str]:
+    """The files that staff may choose. With several attempts, "2:fetcher.py" is that of the second."""
+    return {
+        f"{number}:{path}" if len(attempts) > 1 else path: submission
+        for number, attempt in enumerate(attempts, 1)
+        for path, submission in attempt.candidates.items()
+    }
+
+
+def _is_before(one: datetime | None, other: datetime | None) -> bool:
+    return one is not None and other is not None and one.timestamp() < other.timestamp()

@@ -1,0 +1,136 @@
+"""The files that staff and students read. All are drawn afresh from the store, so any may be deleted."""
+
+from datetime import UTC, datetime
+from itertools import pairwise
+
+from grader.batch.records import ExerciseGrade, Student, StudentResult, Term
+from grader.batch.store import CHANGES, FEEDBACK, GRADES, INDEX, RESULTS, Store, as_json, file_stem
+from grader.course.exercise import Exercise
+from grader.report.pages.feedback import Section, feedback_page
+from grader.report.pages.overview import ExerciseColumn, Mark, StudentRow, overview_page
+from grader.report.text import one_line
+from grader.result import Result
+from grader.spreadsheet import excel_csv
+from grader.storage import fingerprint, write_atomically
+
+LONGEST_NOTE = 4000  # a cell of Excel holds 32,767 characters
+Cells = list[str | float | None]
+
+
+class Publisher:
+    """Takes one student at a time, and keeps only their row."""
+
+    def __init__(self, store: Store, exercises: dict[str, Exercise]) -> None:
+        self._store, self._exercises = store, exercises
+        self.rows: list[StudentRow] = []
+        self._changes: list[Cells] = []
+
+    def add(self, student: Student, result: StudentResult) -> None:
+        stem = file_stem(student.id)
+        self._write_result(stem, as_json(result))
+        sections = [self._section(id, grade) for id, grade in result.exercises.items()]
+        page = f"{FEEDBACK}/{stem}.html"
+        write_atomically(self._store.folder / page, feedback_page(student.name, sections).encode())
+        self._changes += self._changes_of(student)
+        self.rows.append(
+            StudentRow(
+                student_id=student.id,
+                name=student.name,
+                status=result.status,
+                note=one_line(result.note)[:LONGEST_NOTE],
+                submitted_at=result.submitted_at.isoformat(" ") if result.submitted_at else "",
+                late=result.late,
+                total=result.total,
+                marks={id: _mark(grade) for id, grade in result.exercises.items()},
+                page=page,
+            )
+        )
+
+    def finish(self, term: Term, notes: list[str]) -> None:
+        folder = self._store.folder
+        columns = [
+            ExerciseColumn(id, e.manifest.title, e.max_score, {check.id: check.title for check in e.manifest.checks})
+            for id, e in self._exercises.items()
+        ]
+        write_atomically(folder / INDEX, overview_page(columns, self.rows, notes).encode())
+        header = ["student_id", "name", "exercise", "old_score", "new_score", "checks", "held_at", "changed_at"]
+        write_atomically(folder / CHANGES, excel_csv([header, *self._changes]))
+        self._write_grades(term, notes)
+
+    def _write_grades(self, term: Term, notes: list[str]) -> None:
+        header: Cells = ["student_id", "name", *self._exercises, "total", "status", "note", "submitted_at", "late"]
+        content, path = excel_csv([header, *map(_grade_cells, self.rows)]), self._store.folder / GRADES
+        if path.exists() and fingerprint(old := path.read_bytes()) not in (term.grades_hash, fingerprint(content)):
+            copy = path.with_name(f"grades-edited-{datetime.now(UTC):%Y%m%d-%H%M%S}.csv")
+            write_atomically(copy, old)
+            notes.append(f"{GRADES} had been edited, and is kept as {copy.name}. Decisions go in overrides.csv.")
+        write_atomically(path, content)
+        term.grades_hash = fingerprint(content)
+        self._store.save_term(term)
+
+    def _write_result(self, stem: str, content: bytes) -> None:
+        path = self._store.folder / RESULTS / f"{stem}.json"
+        if path.exists() and (old := path.read_bytes()) != content:
+            earlier = path.parent / "earlier" / stem
+            write_atomically(earlier / f"{len(list(earlier.glob('*.json'))) + 1}.json", old)
+        write_atomically(path, content)
+
+    def _section(self, id: str, grade: ExerciseGrade) -> Section:
+        """The staff's notes stay off the page: they may speak of other students."""
+        verdict = grade.verdict
+        remark = {
+            "missing": "Nothing was handed in for this exercise.",
+            "needs-review": "Staff will look at this hand-in before its score is final.",
+            "grader-error": "The grader could not finish this one. That is not your fault, and not a zero.",
+            "graded": "" if verdict and verdict.result.score == grade.score else "Staff decided this score.",
+        }[grade.status]
+        return Section(
+            exercise=id,
+            title=self._exercises[id].manifest.title,
+            max_score=grade.max_score,
+            score=grade.score,
+            result=verdict.result if verdict else None,
+            submission=self._store.submission(verdict.submission_hash) if verdict else None,
+            remark=remark,
+        )
+
+    def _changes_of(self, student: Student) -> list[Cells]:
+        """Where the same code has come to score differently."""
+        changes: list[Cells] = []
+        for id, entry in student.entries.items():
+            for before, after in pairwise(entry.published):
+                if before.submission == after.submission:
+                    old, new = (self._store.verdict(each.verdict).result for each in (before, after))
+                    if before.score != after.score or old.score != new.score:
+                        held = after.score if after.score != new.score else None
+                        who: Cells = [one_line(student.id), one_line(student.name), id]
+                        when = after.at.isoformat(" ")
+                        changes.append(
+                            [*who, _whole(before.score), new.score, _changed_checks(old, new), _whole(held), when]
+                        )
+        return changes
+
+
+def _changed_checks(old: Result, new: Result) -> str:
+    before, after = ({check.id: check.points for check in result.checks} for result in (old, new))
+    changed = [id for id in before | after if before.get(id, 0) != after.get(id, 0)]
+    return "; ".join(f"{id}: {before.get(id, 0)} to {after.get(id, 0)}" for id in changed)
+
+
+def _mark(grade: ExerciseGrade) -> Mark:
+    if grade.verdict is None:
+        return Mark(grade.score, None, [])
+    checks = grade.verdict.result.checks
+    kinds = dict.fromkeys(finding.kind for check in checks for finding in check.findings)
+    return Mark(grade.score, [check.id for check in checks if check.passed], list(kinds))
+
+
+def _grade_cells(row: StudentRow) -> Cells:
+    scores = [_whole(mark.score) for mark in row.marks.values()]
+    late = "" if row.late is None else "yes" if row.late else "no"
+    who = [one_line(row.student_id), one_line(row.name)]
+    return [*who, *scores, _whole(row.total), row.status, row.note, row.submitted_at, late]
+
+
+def _whole(score: float | None) -> float | None:
+    return int(score) if score is not None and score == int(score) else score

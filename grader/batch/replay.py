@@ -1,0 +1,56 @@
+"""Repeating a stored verdict, with the submission, the exercise and the seed as they were."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.batch.records import StudentResult, Verdict
+from grader.batch.store import Store, read_stored
+from grader.batch.worker import conditions_of
+from grader.course.exercise import Exercise
+from grader.errors import UsageError
+from grader.grading.session import Session
+from grader.grading.verdict import grade
+from grader.result import Result, SandboxKind
+from grader.sandbox.choice import Progress, plan_sandbox
+
+
+class Replay(NamedTuple):
+    stored: Verdict
+    result: Result
+    differences: list[str]  # in the conditions, which may explain another verdict
+
+    @property
+    def agrees(self) -> bool:
+        then, now = ([(c.id, c.passed, c.points) for c in r.checks] for r in (self.stored.result, self.result))
+        return then == now
+
+
+def replay(
+    path: Path, only: list[str], course: list[Exercise], sandbox: SandboxKind | None, progress: Progress
+) -> Iterator[Replay]:
+    student = read_stored(path, StudentResult, versioned=True)
+    store = next((store for store in map(Store, path.resolve().parents) if store.exists), None)
+    if store is None:
+        raise UsageError(f"{path} is not inside a batch folder. Replay the copy in DIR/results.")
+    verdicts = {id: g.verdict for id, g in student.exercises.items() if g.verdict and (not only or id in only)}
+    if not verdicts:
+        raise UsageError(f"{path} holds no verdict{' for ' * bool(only)}{', '.join(only)}, so there is none to repeat.")
+    named = {exercise.digest: exercise for exercise in course}
+    exercises = {
+        id: named.get(verdict.exercise_hash) or store.trusted_exercise(id, verdict.exercise_hash)
+        for id, verdict in verdicts.items()
+    }
+    plan = plan_sandbox(sandbox, list(exercises.values()), progress)
+    image, grader_hash = conditions_of(plan)
+    with plan.open(progress) as opened:
+        for id, verdict in verdicts.items():
+            submission = store.submission(verdict.submission_hash)
+            if submission.digest != verdict.submission_hash:
+                raise UsageError(f"The stored submission for {id} has been changed. Restore it from a backup.")
+            result = grade(Session(opened, exercises[id], submission, real_time=False), verdict.seed)
+            differences = [f"it was graded in {verdict.image}"] * (image != verdict.image)
+            differences += [f"by another build of grade ({verdict.grader_version})"] * (
+                grader_hash != verdict.grader_hash
+            )
+            yield Replay(verdict, result, differences)

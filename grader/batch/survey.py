@@ -1,0 +1,60 @@
+"""A first pass over a download: who is in it, and what they have worked on."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.batch.records import Student
+from grader.course.exercise import Exercise
+from grader.intake import HandIn, Wanted, read_download, read_one_student
+from grader.spreadsheet import fold
+from grader.suggestions import did_you_mean
+
+
+class Source(NamedTuple):
+    hand_ins: Iterable[HandIn]  # can be gone through more than once
+    layout: str
+    notes: list[str]
+
+
+class Survey(NamedTuple):
+    student_ids: set[str]
+    worked_on: Counter[str]  # how many students, by exercise
+
+
+@contextmanager
+def open_source(
+    path: Path, exercises: Iterable[Exercise], student: str | None, known: Mapping[str, Student]
+) -> Iterator[Source]:
+    wanted = [Wanted(e.id, e.manifest.file, e.manifest.entry, e.stub) for e in exercises]
+    if student is None:
+        with read_download(path, wanted) as download:
+            yield Source(download, download.layout, list(download.notes))
+        return
+    typed = fold(student)
+    fits = [each.id for each in known.values() if typed in map(fold, [each.id, *each.aliases.values()])]
+    student = fits[0] if len(fits) == 1 and student not in known else student
+    new = known and student not in known
+    notes = [f"{student} is new to this batch.{did_you_mean(student, known)}"] if new else []
+    yield Source([read_one_student(path, student, wanted)], "one student's files", notes)
+
+
+def survey(hand_ins: Iterable[HandIn]) -> Survey:
+    found = Survey(set(), Counter())
+    for hand_in in hand_ins:
+        found.student_ids.add(hand_in.student_id)
+        found.worked_on.update(id for id, answer in hand_in.answers.items() if not answer.untouched)
+    return found
+
+
+def describe(hand_in: HandIn) -> str:
+    """One line of a dry run."""
+    parts = [
+        f"{id}: {f'REVIEW: {answer.review}' if answer.review else answer.path}{' (untouched)' * answer.untouched}"
+        for id, answer in hand_in.answers.items()
+    ]
+    parts += filter(None, [hand_in.review and f"REVIEW: {hand_in.review}", "late" if hand_in.late else ""])
+    name = "" if hand_in.name == hand_in.student_id else f" ({hand_in.name})"
+    return f"{hand_in.student_id}{name}  {'; '.join([*(parts or ['nothing found']), *hand_in.notes])}"

@@ -1,0 +1,80 @@
+import errno
+import os
+import signal
+import subprocess
+
+import docker
+import pytest
+
+from grader.cli.batch_run import BatchOptions, run_batch
+from tests.answers import BUSY, RIGHT, containers_of, copy_course, edit, eventually, mark_containers
+from tests.conftest import GRADE
+
+CLASS = {f"student{n}": f"# {n}\n{RIGHT}" for n in range(6)}
+
+
+def verdicts(out):
+    return {path: path.stat().st_mtime_ns for path in out.glob("store/verdicts/*.json")}
+
+
+def start(source, out, *options):
+    command = [GRADE, "batch", source, "--out", out, "--jobs", "2", *options]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True)
+
+
+@pytest.mark.docker
+@pytest.mark.parametrize(
+    ("kill", "how"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGKILL)], ids=["ctrl-c", "kill-9"]
+)
+def test_the_same_command_finishes_an_interrupted_batch(batch, folders, out, tmp_path, kill, how):
+    course, source = mark_containers(copy_course(tmp_path / "course")), folders(**CLASS)
+    running = start(source, out, "--course", course)
+    eventually(lambda: verdicts(out))
+    kill(running.pid, how)
+    assert running.wait() in (130, -9)
+    eventually(lambda: not containers_of(course))
+    kept = verdicts(out)
+    rows = batch(source, "--course", course, sandbox="docker")
+    assert [row["total"] for row in rows.values()] == ["10"] * 6
+    assert kept.items() <= verdicts(out).items()
+    assert f"{6 - len(kept)} answers were graded" in batch.done.stdout
+
+
+@pytest.mark.docker
+def test_a_container_stopped_from_outside_is_no_zero(folders, out, table, tmp_path):
+    course = mark_containers(copy_course(tmp_path / "course"))
+    running = start(folders(alpha=f"sum(range(10**7))\n{RIGHT}"), out, "--course", course)
+    (victim,) = eventually(lambda: [each for each in containers_of(course) if each["State"] == "running"])
+    docker.from_env().api.kill(victim["Id"])
+    assert running.wait() == 0
+    assert table()[0]["total"] == "10" and not containers_of(course)
+
+
+def test_an_endless_loop_does_not_hold_up_the_rest(folders, out, tmp_path):
+    course = copy_course(tmp_path / "course")
+    edit(course / "exercises/ex3/exercise.yaml", "cpu_seconds: 8", "cpu_seconds: 120")
+    running = start(folders(a=BUSY, b=RIGHT, c=f"#\n{RIGHT}"), out, "--course", course, "--sandbox", "local")
+    eventually(lambda: len(verdicts(out)) == 2)
+    assert running.poll() is None
+    second = subprocess.run([GRADE, "batch", tmp_path / "class", "--out", out], capture_output=True, text=True)
+    running.kill(), running.wait()
+    assert second.returncode == 2 and "Another `grade batch`" in second.stderr
+
+
+@pytest.mark.parametrize("writes_before_the_disk_is_full", [2, 8, 10, 12, 14])
+def test_a_full_disk_loses_nothing(batch, folders, out, monkeypatch, writes_before_the_disk_is_full):
+    source = folders(alpha=RIGHT)
+    room, real_fsync = iter(range(writes_before_the_disk_is_full)), os.fsync
+
+    def fsync(file):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        real_fsync(file)
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    monkeypatch.setattr("grader.grading.suite.check_suite", lambda _: None)  # pytest cannot run within itself
+    options = dict.fromkeys(BatchOptions._fields) | {"source": source, "out": out, "sandbox": "local"}
+    with pytest.raises(OSError, match="No space"):
+        run_batch(BatchOptions(**options | {"exercise_ids": ()}))
+    assert batch(source)["alpha"]["total"] == "10"
+    assert not list(out.rglob("*.draft"))

@@ -1,0 +1,54 @@
+import pytest
+
+from grader.course.course import Course
+from grader.errors import CourseError
+from tests.answers import RIGHT, copy_course, edit, write
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("entry: crunch_all\n", "", "`entry`"),
+        ("points: 2}", "points: two}", "checks[3].points"),
+        ("title: CPU", "titel: CPU", "`titel`"),
+        (", aim: true", "", "aim: true"),
+        ("id: uneven", "id: many", "'many' twice"),
+        ("  sequential:", "  sequentail:", "sequentail"),
+        ("cpu_seconds: 8", "cpu_seconds: -1", "limits.cpu_seconds"),
+        ("file: cruncher.py", "file: ../cruncher.py", "`file`"),
+        ("file: cruncher.py", "file: other.py", "other.py is missing"),
+        ("checks:", "checks: [", "line"),
+        ("provides:", "packages: {numpy: numpy}\nprovides:", "packages"),
+    ],
+)
+def test_a_bad_manifest_is_named_with_its_field(tmp_path, old, new, words):
+    edit(copy_course(tmp_path) / "exercises/ex3/exercise.yaml", old, new)
+    with pytest.raises(CourseError) as error:
+        Course(tmp_path).exercise("ex3")
+    assert "ex3/exercise.yaml" in str(error.value) and words in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("def test_empty", "def test_other", "test_empty, test_other"),
+        ("def test_empty(submission)", "def test_empty(submision)", "submision"),
+        ("assert run.result == []", "run.reslut", "AttributeError"),
+        ("assert run.result == []", "__import__('pytest').skip()", "Skipped"),
+        ("UNEVEN = [", "import nothing_at_all\nUNEVEN = [", "nothing_at_all"),
+    ],
+)
+def test_a_bad_suite_is_neither_a_zero_nor_a_pass(cli, tmp_path, old, new, words):
+    edit(copy_course(tmp_path / "course") / "exercises/ex3/test_hidden.py", old, new)
+    done = cli("ex3", write(tmp_path / "a.py", RIGHT), "--course", "course", "--sandbox", "local", "--json")
+    assert (done.returncode, done.stdout) == (2, "") and words in done.stderr
+
+
+def test_each_lesson_states_the_points_of_each_check():
+    for exercise in Course().exercises():
+        rows = [line for line in exercise.files["lesson.md"].decode().splitlines() if line.startswith("| ")]
+        rules = [
+            (row.split("|")[-2].strip(), "**Aim:**" in row) for row in rows if row.split("|")[-2].strip().isdigit()
+        ]
+        assert rules == [(str(check.points), check.aim) for check in exercise.manifest.checks]
+        assert exercise.max_score == 10
