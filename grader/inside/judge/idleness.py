@@ -127,6 +127,6 @@ def _state_in_call(thread: str, call: str | None, arguments: list[bytes]) -> _St
     if call.endswith("nanosleep"):
         return _State.SLEEPING_FOR_REAL
     if call.startswith(("read", "write")):
-        on_disk = stat.S_ISREG(os.stat(f"{thread}/fd/{int(arguments[0], 16) % 2**32}").st_mode)
+        on_disk = stat.S_ISREG(procfs.mode_of(f"{thread}/fd/{int(arguments[0], 16) % 2**32}"))
         return _State.BUSY if on_disk else _State.WAITING
     return _State.WAITING

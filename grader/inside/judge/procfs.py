@@ -1,11 +1,13 @@
 """Reading /proc. A process may vanish at any moment, so each reader raises OSError or passes it over."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 _CLOCK_TICKS = os.sysconf("SC_CLK_TCK")
 _PAGE_SIZE = os.sysconf("SC_PAGE_SIZE")
+_Answer = TypeVar("_Answer")
 
 
 class Usage(NamedTuple):
@@ -15,14 +17,37 @@ class Usage(NamedTuple):
 
 
 def read(path: str) -> bytes:
-    file = os.open(path, os.O_RDONLY)
+    # Apart, because an ended process's `syscall` opens only for root and then reads only for its user.
+    file = _ask(path, os.open, path, os.O_RDONLY)
     try:
         content = b""
-        while len(chunk := os.read(file, 65536)) > 3000:  # /proc gives up to a page at a time
+        while len(chunk := _ask(path, os.read, file, 65536)) > 3000:  # /proc gives up to a page at a time
             content += chunk
         return content + chunk
     finally:
         os.close(file)
+
+
+def mode_of(path: str) -> int:
+    return _ask(path, os.stat, path).st_mode
+
+
+def _ask(path: str, call: Callable[..., _Answer], *arguments: object) -> _Answer:
+    """Without SYS_PTRACE, as on Gradescope, even root may look into a process only as that process's user."""
+    try:
+        return call(*arguments)
+    except PermissionError:
+        if os.geteuid():
+            raise
+    owner = os.stat("/".join(path.split("/")[:3]))
+    try:
+        # Our real and saved ids stay root's, so that user can neither signal nor trace us meanwhile.
+        os.setegid(owner.st_gid)
+        os.seteuid(owner.st_uid)
+        return call(*arguments)
+    finally:
+        os.seteuid(0)
+        os.setegid(os.getgid())
 
 
 def threads_of(process: int) -> list[str]:

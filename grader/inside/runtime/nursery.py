@@ -4,6 +4,7 @@ It may be root, so it never runs the student's code or has it on its path; and i
 """
 
 import _socket
+import ctypes
 import gc
 import importlib
 import os
@@ -19,6 +20,7 @@ from grader.inside.settings import Settings
 
 MOST_OPEN_FILES = 4096
 LARGEST_FILE = 64 * 2**20
+PR_SET_DUMPABLE = 4
 
 
 def serve(preload: list[str]) -> None:
@@ -55,6 +57,8 @@ def _become_submission(settings: Settings) -> NoReturn:
         os.setgroups([])
         os.setgid(settings.user)
         os.setuid(settings.user)
+        # The change of user hid this process from a judge that lacks SYS_PTRACE.
+        ctypes.pythonapi.prctl(PR_SET_DUMPABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     os.chdir(os.environ["TMPDIR"])
     sys.path.insert(0, settings.code_folder)
     os.environ["PYTHONPATH"] += os.pathsep + settings.code_folder
