@@ -1,0 +1,78 @@
+"""From a checkout to the results of the exercises that it changes."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from posixpath import dirname, join
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.ci.answers import Answer, NoAnswer, Work
+from grader.ci.history import History
+from grader.ci.tree import repository_of, tree_on_disk
+from grader.course.course import Course
+from grader.errors import UsageError
+from grader.grading.session import Session
+from grader.grading.stage import new_seed
+from grader.grading.verdict import grade, ungraded
+from grader.result import Finding, Kind, Result, SandboxKind
+from grader.sandbox.choice import Progress, plan_sandbox
+
+
+class Selection(Struct, frozen=True):
+    work: list[Work]
+    merge_base: str | None
+    remark: str  # for when there is nothing to grade
+
+
+def select(path: Path, course_folder: Path | None, base: str | None, named: Sequence[str]) -> Selection:
+    folder, repository = Path(os.path.abspath(path)), repository_of(path)
+    if base and course_folder and repository and repository_of(course_folder) == repository:
+        raise UsageError(
+            f"The course {course_folder} is part of the checkout, so a pull request could rewrite its suites. "
+            "Check the course out into a folder of its own, and give that to --course."
+        )
+    course = Course(course_folder)
+    exercises = course.exercises()
+    prefix = "".join(f"{part}/" for part in folder.relative_to(repository or folder).parts)
+    now = tree_on_disk(repository or folder, prefix)
+    if named:
+        return Selection([Work(now, course.exercise(id), exercises) for id in dict.fromkeys(named)], None, "")
+
+    work = [Work(now, exercise, exercises) for exercise in exercises]
+    names = f"Answers are found by name: {', '.join(f'{one.manifest.file} for {one.id}' for one in exercises)}."
+    if not base:
+        return Selection([one for one in work if one.is_begun()], None, f"No exercise differs from its stub. {names}")
+    if repository is None:
+        raise UsageError(f"{path} is not in a git repository, so it has no base {base}. Clone it, or use --exercise.")
+    history = History(repository)
+    commit = history.merge_base(base)
+    before = history.tree_at(commit, prefix)
+    changed = [one for one in work if one.differs_from(Work(before, one.exercise, exercises))]
+    return Selection(changed, commit, f"No exercise has changed since {commit[:12]}. {names}")
+
+
+def grade_selection(selection: Selection, kind: SandboxKind, progress: Progress) -> list[Result]:
+    answers = {work.exercise: work.answer() for work in selection.work}
+    results = {
+        exercise: ungraded(exercise, Kind.MISSING, answer.reason, kind)
+        for exercise, answer in answers.items()
+        if isinstance(answer, NoAnswer)
+    }
+    if runnable := {exercise: answer for exercise, answer in answers.items() if isinstance(answer, Answer)}:
+        with plan_sandbox(kind, list(runnable), progress).open(progress) as sandbox:
+            for exercise, answer in runnable.items():
+                result = grade(Session(sandbox, exercise, answer.submission, False), new_seed())
+                results[exercise] = _placed(result, answer)
+    return [results[exercise] for exercise in answers]
+
+
+def _placed(result: Result, answer: Answer) -> Result:
+    """With paths that start at the repository's root."""
+
+    def placed(finding: Finding) -> Finding:
+        return replace(finding, file=join(dirname(answer.path), finding.file))
+
+    checks = [replace(check, findings=list(map(placed, check.findings))) for check in result.checks]
+    return replace(result, file=answer.path, checks=checks, notes=[*answer.notes, *result.notes])

@@ -1,0 +1,37 @@
+"""A job's log. CI services take commands from it, so a student's text must not look like one."""
+
+import json
+import re
+
+import msgspec
+from rich.console import Console
+
+from grader.ci.outcome import Outcome
+from grader.report.terminal import WIDEST, print_report
+from grader.report.text import harmless
+
+
+def without_commands(text: str) -> str:
+    """GitHub obeys `::name::` at the start of a line and `##[name]` anywhere. Others obey `##service[name]`."""
+    return re.sub(r"(?m)^\s*:(?=:)|##(?=\w*\[)", r"\g<0> ", text)
+
+
+def inert(text: str) -> str:
+    """For text outside `stop-commands`. ASCII, since a runner's comparison may skip invisible characters."""
+    return without_commands(harmless(text).encode("ascii", "backslashreplace").decode())
+
+
+def report_text(outcome: Outcome) -> str:
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = WIDEST
+    with console.capture() as captured:
+        for result in outcome.results:
+            print_report(result, console)
+            console.print()
+    return without_commands(captured.get() + outcome.headline)
+
+
+def report_json(outcome: Outcome) -> str:
+    """No line of JSON starts with a colon, and `#` occurs only in strings, where it may be escaped."""
+    return json.dumps(msgspec.to_builtins(outcome), indent=2).replace("##", r"#\u0023")

@@ -1,0 +1,205 @@
+"""Which exercises a pull request changes, and which file answers each."""
+
+import pytest
+
+from grader.ci.answers import Answer
+from grader.ci.checkout import select
+from grader.ci.job import base_from_environment
+from grader.course.course import Course
+from grader.errors import UsageError
+from grader.storage import read_tree, write_tree
+from tests.ci.samples import BROKEN, CRUNCHER, INDEXER, STUBS, Repository, write_files
+
+WORKSPACE = {"ex2/indexer.py": STUBS["ex2"], "ex3/cruncher.py": STUBS["ex3"]}
+WITH_HELPER = {"cruncher.py": "from pool.fast import crunch_all\n", "pool/fast.py": CRUNCHER}
+
+
+def chosen(folder, base="main", named=(), course=None):
+    """By exercise, the answer's path or why there is none."""
+    answers = {work.exercise.id: work.answer() for work in select(folder, course, base, named).work}
+    return {id: answer.path if isinstance(answer, Answer) else answer.reason for id, answer in answers.items()}
+
+
+@pytest.mark.parametrize("path", ["cruncher.py", "ex3/cruncher.py", "work/ex3/cruncher.py", "a b/é\n/c/Cruncher.py"])
+def test_an_answer_may_lie_at_any_depth(repo, path):
+    repo.pull_request(WORKSPACE, {path: CRUNCHER})
+    assert chosen(repo.folder) == {"ex3": path}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"README.md": "Hello"},
+        {"ex1/fetcher.py": STUBS["ex1"], "ex1/slow_web.py": "provided"},
+        {"ex3/cruncher.py": CRUNCHER.replace("\n", "\r\n")},
+        {".venv/cruncher.py": BROKEN, "venv/lib/site-packages/indexer.py": BROKEN},
+        {"exercises/ex3/test_hidden.py": "", "ex3/exercise.yaml": ""},
+    ],
+)
+def test_changes_that_are_no_answer_select_nothing(repo, change):
+    repo.pull_request(WORKSPACE | {"ex3/cruncher.py": CRUNCHER}, change)
+    assert chosen(repo.folder) == {}
+
+
+@pytest.mark.parametrize(
+    ("base", "change", "expected"),
+    [
+        ({"ex3/cruncher.py": CRUNCHER}, {"ex3/cruncher.py": None}, "There is no cruncher.py"),
+        ({"cruncher.py": STUBS["ex3"]}, {"cruncher.py": None, "mine.py": CRUNCHER}, "There is no cruncher.py"),
+        ({}, {"ex3/solution.py": CRUNCHER}, "Commit your answer as ex3/cruncher.py"),
+        ({"cruncher.py": BROKEN}, {"cruncher.py": None, "moved/cruncher.py": BROKEN}, "moved/cruncher.py"),
+        ({"cruncher.py": CRUNCHER}, {"cruncher.py": STUBS["ex3"]}, "cruncher.py"),
+        (WITH_HELPER, {"pool/fast.py": BROKEN}, "cruncher.py"),
+        (WITH_HELPER, {"pool/fast.py": None}, "cruncher.py"),
+        ({"a/cruncher.py": CRUNCHER}, {"b/cruncher.py": BROKEN}, "the answer: a/cruncher.py, b/cruncher.py"),
+        ({"exercises/ex3/cruncher.py": STUBS["ex3"]}, {"exercises/ex3/cruncher.py": CRUNCHER}, "course's own stub"),
+        (WITH_HELPER, {"pool/fast.py": "#" * 2_000_001}, "exceed 2 MB"),
+    ],
+)
+def test_no_change_to_an_answer_passes_in_silence(repo, base, change, expected):
+    repo.pull_request(base, change)
+    assert expected in chosen(repo.folder)["ex3"]
+
+
+def test_an_edited_course_stub_does_not_displace_the_students_copy(repo):
+    repo.pull_request({}, {"exercises/ex3/cruncher.py": BROKEN, "work/ex3/cruncher.py": CRUNCHER})
+    answer = select(repo.folder, None, "main", ()).work[0].answer()
+    assert answer.path == "work/ex3/cruncher.py"
+    assert "exercises/ex3/cruncher.py" in answer.notes[0]
+
+
+@pytest.mark.parametrize("link", ["cruncher.py", "ex3", "work"])
+def test_links_are_not_followed(repo, tmp_path, link):
+    write_files(tmp_path, {"outside/cruncher.py": CRUNCHER, "outside/ex3/cruncher.py": CRUNCHER})
+    repo.pull_request({}, {})
+    (repo.folder / link).symlink_to(tmp_path / "outside" / ("cruncher.py" if link.endswith(".py") else ""))
+    repo.commit({})
+    assert f"Links are never followed: {link}." in chosen(repo.folder)["ex3"]
+    assert chosen(repo.folder, base="HEAD") == {}
+
+
+def test_a_linked_helper_is_left_out(repo, tmp_path):
+    write_files(tmp_path, {"secret.py": "TOKEN = 1", "checkout/cruncher.py": "import secret"})
+    (repo.folder / "secret.py").symlink_to(tmp_path / "secret.py")
+    assert select(repo.folder, None, None, ()).work[0].answer().submission.helpers == {}
+
+
+def test_a_path_that_the_checkout_links_elsewhere_is_refused(repo, tmp_path):
+    (repo.folder / "lab").symlink_to(tmp_path)
+    with pytest.raises(UsageError, match="lab is a link"):
+        chosen(repo.folder / "lab")
+
+
+def test_what_main_gained_since_the_branch_began_is_not_graded(repo):
+    repo.pull_request(WORKSPACE, {"ex3/cruncher.py": CRUNCHER})
+    repo.git("switch", "main")
+    repo.commit({"ex2/indexer.py": INDEXER})
+    repo.git("switch", "answer")
+    assert list(chosen(repo.folder)) == ["ex3"]
+
+
+def test_a_subfolder_is_graded_alone_with_paths_from_the_root(repo):
+    repo.pull_request({"other/indexer.py": INDEXER}, {"lab/cruncher.py": CRUNCHER, "other/cruncher.py": BROKEN})
+    assert chosen(repo.folder / "lab") == {"ex3": "lab/cruncher.py"}
+
+
+def test_without_a_base_all_that_differs_from_its_stub_is_graded_and_git_is_not_needed(tmp_path):
+    write_files(tmp_path, WORKSPACE | {"ex2/indexer.py": INDEXER})
+    assert chosen(tmp_path, base=None) == {"ex2": "ex2/indexer.py"}
+    assert chosen(tmp_path, base=None, named=["ex3"]) == {"ex3": "ex3/cruncher.py"}
+    with pytest.raises(UsageError, match="not in a git repository"):
+        chosen(tmp_path)
+
+
+@pytest.fixture
+def twin_course(repo):
+    """Two exercises that ask for one file name."""
+    ex3 = Course().exercise("ex3")
+    for id in ("one", "two"):
+        write_tree(repo.folder / "course" / "exercises" / id, ex3.files)
+    return repo.folder / "course"
+
+
+def test_a_course_that_the_pull_request_could_rewrite_is_refused(repo, twin_course):
+    repo.pull_request({}, {})
+    with pytest.raises(UsageError, match="part of the checkout"):
+        chosen(repo.folder, course=twin_course)
+
+
+def test_a_separate_course_checkout_holds_no_answer_and_folders_tell_namesakes_apart(repo, twin_course):
+    Repository(twin_course).git("init")
+    Repository(twin_course).commit({"solutions/cruncher.py": CRUNCHER})
+    repo.pull_request({}, {"two/cruncher.py": BROKEN})
+    assert chosen(repo.folder, course=twin_course) == {"two": "two/cruncher.py"}
+
+
+def test_a_shallow_clone_says_what_to_fetch_and_that_mends_it(repo, tmp_path):
+    base = repo.pull_request(WORKSPACE, {"ex3/cruncher.py": CRUNCHER})
+    repo.git("clone", "--depth=1", repo.folder.as_uri(), tmp_path / "shallow")
+    with pytest.raises(UsageError, match="fetch-depth: 0") as refusal:
+        chosen(tmp_path / "shallow", base)
+    Repository(tmp_path / "shallow").git(*str(refusal.value).split("`")[-2].replace("'", "").split()[1:])
+    assert list(chosen(tmp_path / "shallow", "origin/main")) == ["ex3"]
+
+
+@pytest.mark.parametrize("base", ["mian", "--all", "--output=written", "-h"])
+def test_a_base_is_only_ever_a_commit(repo, base):
+    repo.pull_request({}, {})
+    with pytest.raises(UsageError, match="is not a commit"):
+        chosen(repo.folder, base)
+
+
+@pytest.fixture
+def tripwire(tmp_path):
+    """A program that leaves `ran` beside itself."""
+    program = tmp_path / "hooks" / "tripwire"
+    write_files(program.parent, {program.name: f"#!/bin/sh\ntouch {program.parent}/ran\n"})
+    program.chmod(0o755)
+    return program
+
+
+def test_git_runs_nothing_that_the_repository_names(repo, tripwire):
+    repo.pull_request(WORKSPACE, {"ex3/cruncher.py": CRUNCHER, ".gitattributes": "* filter=x diff=x\n"})
+    settings = "core.fsmonitor core.pager diff.external diff.x.textconv diff.x.command filter.x.clean filter.x.smudge"
+    for setting in [*settings.split(), "pager.ls-tree"]:
+        repo.git("config", setting, tripwire)
+    repo.git("config", "core.hooksPath", tripwire.parent)
+    for hook in ("post-index-change", "reference-transaction"):
+        tripwire.with_name(hook).symlink_to(tripwire)
+    assert list(chosen(repo.folder)) == ["ex3"]
+    assert not tripwire.with_name("ran").exists()
+    repo.git("diff", "main")
+    assert tripwire.with_name("ran").exists()
+
+
+def test_a_partial_clone_is_not_completed(repo, tmp_path, tripwire):
+    repo.pull_request({"cruncher.py": BROKEN}, {"cruncher.py": CRUNCHER})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "--filter=blob:none", repo.folder.as_uri(), tmp_path / "partial")
+    Repository(tmp_path / "partial").git("config", "remote.origin.uploadpack", tripwire)
+    with pytest.raises(UsageError, match="Clone without --filter"):
+        chosen(tmp_path / "partial", "origin/main")
+    assert not tripwire.with_name("ran").exists()
+
+
+def test_a_committed_bare_repository_is_not_taken_for_the_real_one(repo, tmp_path):
+    repo.pull_request({}, {"lab/cruncher.py": BROKEN})
+    repo.git("clone", "--bare", repo.folder, tmp_path / "bare")
+    Repository(tmp_path / "bare").git("branch", "--force", "main", "answer")
+    write_tree(repo.folder / "lab", read_tree(tmp_path / "bare"))
+    assert list(chosen(repo.folder / "lab")) == ["ex3"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "base"),
+    [
+        ({"GITHUB_BASE_REF": ""}, None),
+        ({"GITHUB_BASE_REF": "main"}, "refs/remotes/origin/main"),
+        ({"CI_MERGE_REQUEST_DIFF_BASE_SHA": "old", "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": ""}, "old"),
+        ({"CI_MERGE_REQUEST_DIFF_BASE_SHA": "old", "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": "new"}, "new"),
+    ],
+)
+def test_the_service_gives_the_base(monkeypatch, variables, base):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert base_from_environment() == base
