@@ -24,17 +24,19 @@ def require_local_support() -> None:
 class LocalSandbox(Sandbox):
     kind = "local"
 
-    def __init__(self, progress: Callable[[str], None]) -> None:
+    def __init__(self, progress: Callable[[str], None], user: int | None = None) -> None:
+        """A `user` is only for root in a throwaway container: the judge then empties /tmp and /dev/shm."""
         super().__init__()
         require_local_support()
         self._progress = progress
         self._socket, theirs = socket.socketpair()
         self._socket.settimeout(SILENCE_SECONDS)
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the judge
+        # Short paths, because a socket's may be only 107 bytes long.
+        arguments = ["/tmp"] if user is None else ["/run", str(user)]
         with theirs:
             self._judge = subprocess.Popen(
-                # /tmp, because a socket's path may be only 107 bytes long.
-                judge_command(os.path.realpath(sys.executable), str(Path(__file__).parents[2]), "/tmp"),
+                judge_command(os.path.realpath(sys.executable), str(Path(__file__).parents[2]), *arguments),
                 stdin=theirs.fileno(),
                 stdout=theirs.fileno(),
                 stderr=self._errors,

@@ -1,0 +1,36 @@
+"""Results in the form of Gradescope's results.json."""
+
+from collections.abc import Sequence
+
+from grader.report.markdown import explanation
+from grader.report.text import GATED, measured_in, one_line
+from grader.result import CheckResult, Result
+
+
+def results_json(results: Sequence[Result], notes: Sequence[str]) -> dict[str, object]:
+    lines = list(notes)
+    for result in results:
+        lines.append(f"{result.exercise} {result.title}: {result.score}/{result.max_score} ({result.clock} clock)")
+        lines += result.notes
+    return {
+        "score": sum(result.score for result in results),
+        "output": "\n".join(map(one_line, lines)),
+        # The default for `output` renders HTML, and a student's file names appear in it.
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "tests": [_test(result, check) for result in results for check in result.checks],
+    }
+
+
+def _test(result: Result, check: CheckResult) -> dict[str, object]:
+    paragraphs = [measured_in(check), *(explanation(check, finding) for finding in check.findings)]
+    if check.passed and check.points < check.max_points:
+        paragraphs.append(GATED)
+    return {
+        "name": f"{result.exercise}: {check.title}{' (aim)' if check.aim else ''}",
+        "score": check.points,
+        "max_score": check.max_points,
+        "status": "passed" if check.passed else "failed",
+        "output": "\n\n".join(filter(None, paragraphs)),
+    }
