@@ -29,6 +29,10 @@ class Kind(StrEnum):
     ONE_PROCESS = "one-process"
     TOO_FEW_AT_ONCE = "too-few-at-once"
     TOO_MANY_PROCESSES = "too-many-processes"
+    TOO_MANY_AT_ONCE = "too-many-at-once"
+    TOO_MANY_THREADS = "too-many-threads"
+    CHILD_LEFT = "child-left"
+    SPINNING = "spinning"
     UNBALANCED = "unbalanced"
     NEEDLESS_WAIT = "needless-wait"
     PAUSE_SKIPPED = "pause-skipped"
@@ -43,7 +47,7 @@ class SourceLine(Struct, frozen=True):
 
 
 class Finding(Struct, frozen=True):
-    kind: Kind
+    kind: str  # a Kind, or one of the exercise's own
     message: str
     hint: str
     file: str
@@ -104,6 +108,7 @@ class Result(Struct, frozen=True, kw_only=True):
     clock: Literal["simulated", "real"]
     checks: list[CheckResult]
     notes: list[str] = []
+    points_after_hand_in: int = 0  # of secret checks that this edition of the course does not have
 
     @property
     def full_marks(self) -> bool:

@@ -2,7 +2,7 @@ MIXED = [0.15, 0.01, 1.0, 0.04, 0.5, 0.01]
 
 
 def index(submission, workload):
-    docs = workload.jobs(6, cost=MIXED)
+    docs = workload.jobs(6, cost=MIXED, noun="document")
     run = submission.call("index_all", docs.inputs, driver="on_the_loop")
     assert run.result == docs.results
     return docs, run
@@ -30,7 +30,7 @@ def test_responsive(submission, workload):
 
 
 def test_cancel(submission, workload):
-    docs = workload.jobs(5, cost=[0.5] * 5)
+    docs = workload.jobs(5, cost=[0.5] * 5, noun="document")
     during_a_rest, during_a_document = 0.6, 0.9
     for moment in (during_a_rest, during_a_document):
         run = submission.call("index_all", docs.inputs, moment, driver="cancel_after")

@@ -11,13 +11,14 @@ from grader.errors import CourseError
 from grader.result import Kind
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*$")]
+Id = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]*$")]
 FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
 Text = Annotated[str, Meta(min_length=1)]
 Positive = Annotated[int, Meta(gt=0)]
 
 
 class Check(Struct, frozen=True, forbid_unknown_fields=True):
-    id: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]*$")]
+    id: Id
     title: Text
     points: Positive
     aim: bool = False
@@ -25,6 +26,17 @@ class Check(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def test_name(self) -> str:
         return f"test_{self.id.replace('-', '_')}"
+
+
+class Question(Struct, frozen=True, forbid_unknown_fields=True):
+    question: Text
+    choices: Annotated[list[Text], Meta(min_length=2, max_length=9)]
+    answer: Positive  # the number of the right choice, from 1
+    why: Text
+
+    def __post_init__(self) -> None:
+        if self.answer > len(self.choices):
+            raise ValueError(f"`answer` is {self.answer}, but there are {len(self.choices)} `choices`")
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -45,6 +57,9 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     entry: Name
     checks: Annotated[list[Check], Meta(min_length=1)]
     hints: dict[Kind, Text] = {}
+    mistakes: dict[Id, Text] = {}  # kinds of finding of the exercise's own, with their hints
+    further_hints: list[Text] = []
+    quiz: list[Question] = []
     packages: dict[Name, Annotated[str, Meta(pattern=r"^\w[\w.\[\],-]*==[\w.!+]+$")]] = {}
     provides: list[FileName] = []
     work: list[Annotated[str, Meta(pattern=r"^\w+\.\w+$")]] = []

@@ -22,25 +22,28 @@ class Topic(Enum):
     SHORTEST_REST = "shortest rest"
     LONGEST_REST = "longest rest"
     LATE_STARTS = "late starts"
-
-
-_COUNTS = (Topic.PROCESSES, Topic.REPEATS, Topic.LATE_STARTS)
+    AT_ONCE = "at once"
+    THREADS = "threads"
+    CHILDREN = "child processes"
+    CHILDREN_LEFT = "processes left"
+    WAKEUPS = "wake-ups"
+    OWN = "something of the suite's own"
 
 
 class Measure(float):
-    _topic: Topic
+    _name: str
+    _unit: Literal["s", ""]
     _log: list[Measurement]
 
-    def __new__(cls, value: float, topic: Topic, log: list[Measurement]) -> Self:
-        measure = super().__new__(cls, value)
-        measure._topic, measure._log = topic, log
+    def __new__(cls, value: float, name: str, unit: Literal["s", ""], log: list[Measurement]) -> Self:
+        measure = super().__new__(cls, round(value, 6))  # whole ticks, without the noise of subtraction
+        measure._name, measure._unit, measure._log = name, unit, log
         return measure
 
     def _compare(self, relation: Literal["<", "<=", "==", ">=", ">"], bound: Any) -> bool:
         passed = bool(_RELATIONS[relation](float(self), bound))
         if isinstance(bound, int | float):
-            unit: Literal["s", ""] = "" if self._topic in _COUNTS else "s"
-            self._log.append(Measurement(self._topic.value, float(self), relation, float(bound), unit, passed))
+            self._log.append(Measurement(self._name, float(self), relation, float(bound), self._unit, passed))
         return passed
 
     def __lt__(self, bound: float) -> bool:

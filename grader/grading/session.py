@@ -56,11 +56,11 @@ class Session:
             self._use_real_clock("this system does not show what its threads wait for")
         return loaded.port
 
-    def call(self, request: Request, pages: dict[str, Task], jobs: dict[str, Task]) -> tuple[Trace, Limits]:
+    def call(self, request: Request, tasks: dict[str, Task]) -> tuple[Trace, Limits]:
         """The trace, and the limits that held. Checks that make the same call share one run."""
-        key = msgspec.json.encode([request, pages, jobs])
+        key = msgspec.json.encode([request, tasks])
         if key not in self._traces:
-            self._traces[key] = self._failed_import or self._run(Scenario(request, pages, jobs, self._limits()))
+            self._traces[key] = self._failed_import or self._run(Scenario(request, tasks, self._limits()))
         return self._traces[key]
 
     def _run(self, scenario: Scenario) -> tuple[Trace, Limits]:

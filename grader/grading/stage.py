@@ -1,17 +1,18 @@
-"""The objects behind the `submission`, `web` and `workload` fixtures of one check."""
+"""The object behind the `submission`, `web` and `workload` fixtures of one check. docs/suites.md describes it."""
 
 import hashlib
 import heapq
 import os
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from grader.grading.run import Evidence, Run
 from grader.grading.session import Session
 from grader.inside.settings import CORES, TICKS_PER_SECOND
-from grader.sandbox.trace import Request, Task
+from grader.sandbox.trace import Fate, Request, Task, Try
 
 Durations = float | Sequence[float]
+Setbacks = Sequence[tuple[float, Fate]]  # tries that go wrong before the one that counts
 
 
 def new_seed() -> str:
@@ -22,6 +23,7 @@ def new_seed() -> str:
 class Pages(NamedTuple):
     urls: list[str]
     bodies: list[str]
+    paths: list[str]
 
 
 class Jobs(NamedTuple):
@@ -41,50 +43,93 @@ class Jobs(NamedTuple):
 class Stage:
     def __init__(self, session: Session, seed: str) -> None:
         self._session, self._seed = session, seed
-        self._pages: dict[str, Task] = {}
-        self._jobs: dict[str, Task] = {}
+        self._tasks: dict[str, Task] = {}
         self.evidence = Evidence()
 
-    def pages(self, count: int, latency: Durations, failing: Collection[int] = ()) -> Pages:
+    def pages(
+        self,
+        count: int,
+        latency: Durations,
+        failing: Collection[int] = (),
+        setbacks: dict[int, Setbacks] | None = None,
+        pieces: int = 1,
+        size: int = 0,
+    ) -> Pages:
         """Pages that answer after their latency; those at the `failing` positions with HTTP 500."""
-        tasks = self._tasks(count, latency, failing)
-        paths = [f"/page/{name}" for name in tasks]
-        self._pages.update(zip(paths, tasks.values(), strict=True))
-        origin = f"http://127.0.0.1:{self._session.port}"
-        return Pages([origin + path for path in paths], [task.answer for task in tasks.values()])
+        origin, pages = f"http://127.0.0.1:{self._session.port}", Pages([], [], [])
+        for position, (name, seconds) in enumerate(self._named(count, latency, failing)):
+            path, body = f"/page/{name}", self.secret(name).rjust(size, "é")
+            tries = _tries(seconds, position in failing, (setbacks or {}).get(position, ()))
+            self._tasks[path] = Task("request", tries, body, "request", pieces)
+            for column, value in zip(pages, (origin + path, body, path), strict=True):
+                column.append(value)
+        return pages
 
-    def jobs(self, count: int, cost: Durations, failing: Collection[int] = ()) -> Jobs:
+    def jobs(
+        self,
+        count: int,
+        cost: Durations,
+        failing: Collection[int] = (),
+        setbacks: dict[int, Setbacks] | None = None,
+        cpu: bool = True,
+        noun: str = "job",
+    ) -> Jobs:
         """Inputs for a work function; those at the `failing` positions raise ValueError at their end."""
-        tasks = self._tasks(count, cost, failing)
-        costs = [task.ticks / TICKS_PER_SECOND for task in tasks.values()]
-        inputs = [f"{name}:{seconds:g}" for name, seconds in zip(tasks, costs, strict=True)]
-        self._jobs.update(zip(inputs, tasks.values(), strict=True))
-        return Jobs(inputs, [task.answer for task in tasks.values()], costs)
+        jobs = Jobs([], [], [])
+        for position, (name, seconds) in enumerate(self._named(count, cost, failing)):
+            key, earlier = f"{name}:{seconds:g}", (setbacks or {}).get(position, ())
+            jobs.inputs.append(key)
+            jobs.results.append(self.job(key, seconds, self.secret(name), position in failing, earlier, cpu, noun))
+            jobs.costs.append(seconds)
+        return jobs
+
+    def job(
+        self,
+        key: str,
+        cost: float,
+        answer: Any = None,
+        fails: bool = False,
+        setbacks: Setbacks = (),
+        cpu: bool = True,
+        noun: str = "job",
+    ) -> Any:
+        """One input of your own choosing. Returns its answer, which is a secret unless you give one."""
+        answer = self.secret(key) if answer is None else answer
+        kind: Literal["job", "call"] = "job" if cpu else "call"
+        self._tasks[key] = Task(kind, _tries(cost, fails, setbacks), answer, noun)
+        return answer
+
+    def secret(self, label: str) -> str:
+        """A string that begins with the label and cannot be guessed."""
+        return f"{label}-{_digest(self._seed + label)[:24]}"
 
     def call(self, function: str, *arguments: Any, driver: str | None = None) -> Run:
         """Call the submission in a fresh process, or call `driver(function, *arguments)` of driver.py."""
         module = self._session.exercise.manifest.file.removesuffix(".py")
-        request = Request(module, function, list(arguments), driver)
-        trace, limits = self._session.call(request, self._pages, self._jobs)
-        return Run(trace, limits, self._pages | self._jobs, self.evidence)
+        tasks = dict(self._tasks)
+        trace, limits = self._session.call(Request(module, function, list(arguments), driver), tasks)
+        return Run(trace, limits, tasks, self.evidence)
 
-    def _tasks(self, count: int, seconds: Durations, failing: Collection[int]) -> dict[str, Task]:
-        if isinstance(seconds, int | float):
-            ticks = [round(seconds * TICKS_PER_SECOND)] * count
+    def _named(self, count: int, durations: Durations, failing: Collection[int]) -> list[tuple[str, float]]:
+        if isinstance(durations, int | float):
+            seconds = [float(durations)] * count
             if count > 1:
                 # Results gathered as they finish must come out wrong every time, not only when a race says so.
-                ticks[-2] += TICKS_PER_SECOND // 1000
+                seconds[-2] = round(seconds[-2] + 0.001, 6)
         else:
-            ticks = [round(each * TICKS_PER_SECOND) for each in seconds]
-        if len(ticks) != count:
-            raise ValueError(f"{count} were asked for, with {len(ticks)} durations")
+            seconds = list(durations)
+        if len(seconds) != count:
+            raise ValueError(f"{count} were asked for, with {len(seconds)} durations")
         # Names are the same for every seed and in no order, so that sorting by them is always wrong.
-        batch = f"{len(self._pages)} {len(self._jobs)} {ticks} {sorted(failing)}"
-        tasks = {}
-        for position, duration in enumerate(ticks):
-            name = _digest(f"{batch} {position}")[:8]
-            tasks[name] = Task(duration, f"{name}-{_digest(self._seed + name)[:24]}", position in failing)
-        return tasks
+        batch = f"{len(self._tasks)} {seconds} {sorted(failing)}"
+        return [(_digest(f"{batch} {position}")[:8], each) for position, each in enumerate(seconds)]
+
+
+def _tries(seconds: float, fails: bool, setbacks: Setbacks) -> list[Try]:
+    last: tuple[float, Fate] = seconds, "fails" if fails else "answers"
+    if odd := [fate for _, fate in setbacks if fate not in ("answers", "fails", "crashes")]:
+        raise ValueError(f'a setback "answers", "fails" or "crashes", not {odd[0]!r}')
+    return [Try(round(duration * TICKS_PER_SECOND), fate) for duration, fate in (*setbacks, last)]
 
 
 def _digest(text: str) -> str:

@@ -29,13 +29,14 @@ class Error(Struct, frozen=True):
 class Outcome(Struct, frozen=True):
     value: Any = msgspec.UNSET
     error: Error | None = None
-    missing: bool = False
+    missing: str = ""  # the name that the module does not define
 
 
 class Notice(Struct, frozen=True):
-    kind: Literal["never-awaited", "unpicklable"]
+    kind: Literal["never-awaited", "unpicklable", "raised"]
     subject: str
     stack: list[Place] = []
+    error: Error | None = None
 
 
 class Opaque(Struct, frozen=True, eq=False):

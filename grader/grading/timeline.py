@@ -4,41 +4,34 @@ from typing import Literal
 
 from grader.grading.diagnosis.timing import NOTICEABLE_STALL
 from grader.grading.measure import Topic
-from grader.grading.run import Run
-from grader.inside.settings import TICKS_PER_SECOND
+from grader.grading.run import Piece, Run
 from grader.result import Measurement, Row, Span, Timeline
-from grader.sandbox.trace import Work
 
 MOST_SPANS = 500
+MOST_MARKS = 5
 
 
 def timeline_of(run: Run, measurements: list[Measurement]) -> Timeline | None:
-    trace, work = run.trace, run.work[:MOST_SPANS]
-    origin = trace.began or 0
-
-    def since_start(ticks: int) -> float:
-        return round(max(0, ticks - origin) / TICKS_PER_SECOND, 3)
-
-    def span(piece: Work) -> Span:
-        state: Literal["done", "failed", "unfinished"] = "unfinished"
-        if piece.answered:
-            state = "failed" if run.tasks[piece.key].fails else "done"
-        return Span(since_start(piece.start), since_start(run.end_of(piece)), state)
-
-    positions = {key: position for position, key in enumerate(run.tasks, 1)}
-    work = sorted(work, key=lambda piece: (positions[piece.key], piece.start))
-    processes = {process: n for n, process in enumerate(dict.fromkeys(piece.process for piece in work), 1)}
+    pieces = sorted(run.pieces[:MOST_SPANS], key=lambda piece: run.positions[piece.key])
+    processes = {process: n for n, process in enumerate(dict.fromkeys(piece.process for piece in pieces), 1)}
     spans: dict[str, list[Span]] = {}
-    for piece in work:
-        by_process = len(processes) > 1
-        label = f"process {processes[piece.process]}" if by_process else f"{piece.kind} {positions[piece.key]}"
-        spans.setdefault(label, []).append(span(piece))
+    for piece in pieces:
+        by_task = f"{run.tasks[piece.key].noun} {run.positions[piece.key]}"
+        label = f"process {processes[piece.process]}" if len(processes) > 1 and piece.process else by_task
+        spans.setdefault(label, []).append(_span(piece))
     rows = [Row(label, row) for label, row in spans.items()]
-    stalls = [stall for stall in trace.stalls if stall.end - stall.start > NOTICEABLE_STALL][:MOST_SPANS]
-    if stalls:
-        rows.insert(0, Row("loop", [Span(since_start(s.start), since_start(s.end), "blocked") for s in stalls]))
+    if stalls := [(start, end) for start, end in run.stalls if end - start > NOTICEABLE_STALL][:MOST_SPANS]:
+        rows.insert(0, Row("loop", [Span(round(start, 3), round(end, 3), "blocked") for start, end in stalls]))
     if not rows:
         return None
-    marks = [(name, since_start(moment)) for name, moment in trace.marks[:5]]
-    marks += [("allowed", m.bound) for m in measurements if m.name == Topic.ELAPSED.value and not m.passed]
-    return Timeline(since_start(trace.ended), rows, marks)
+    marks = [("allowed", m.bound) for m in measurements if m.name == Topic.ELAPSED.value and not m.passed]
+    if len(run.trace.marks) <= MOST_MARKS:  # more than a few are a driver's bookkeeping
+        marks += [(name, round(run.seconds(moment), 3)) for name, moment in run.trace.marks]
+    return Timeline(round(run.duration, 3), rows, marks)
+
+
+def _span(piece: Piece) -> Span:
+    state: Literal["done", "failed", "unfinished"] = "unfinished"
+    if piece.fate:
+        state = "done" if piece.fate == "answers" else "failed"
+    return Span(round(piece.start, 3), round(piece.end, 3), state)

@@ -56,9 +56,10 @@ def print_report(result: Result, console: Console) -> None:
     printers = [check for check in (*(check for check, _ in failures), *result.checks) if check.output.strip()]
     if printers:
         lines = harmless(printers[0].output).strip("\n").split("\n")
+        shown = lines[-OUTPUT_LINES:] if "Traceback" in printers[0].output else lines[:OUTPUT_LINES]
         more = f", {OUTPUT_LINES} of its lines; --json has more" if len(lines) > OUTPUT_LINES else ""
         say(Text(f"Your code printed ({printers[0].id}{more}):", "dim"))
-        for printed in lines[:OUTPUT_LINES]:
+        for printed in shown:
             say(Text.assemble(("> ", "dim"), printed), 2, wrap=False)
 
 
@@ -71,7 +72,7 @@ def _check_lines(check: CheckResult, titles: int, width: int, unicode: bool) -> 
     line = Text.assemble(sign, f" {check.points}/{check.max_points} ", _title(check).ljust(titles))
     detail = measured_in(check)
     if check.findings and all(each.passed for each in check.measurements):
-        detail = check.findings[0].kind.value
+        detail = check.findings[0].kind
     details = Text(detail, "dim" if check.passed else "red")
     if not detail or line.cell_len + len(detail) + 3 <= width:
         return [(line + "  " + details, 1)]

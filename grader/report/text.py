@@ -5,6 +5,7 @@ import unicodedata
 from grader.result import CheckResult, Finding, Kind, Measurement, Result
 
 _BOUNDS = {"<": "under", "<=": "at most", "==": "allowed", ">=": "at least", ">": "over"}
+_URGENCY: dict[str, int] = {kind: rank for rank, kind in enumerate(Kind)}
 GATED = "Points count only once a check marked as the aim passes."
 
 
@@ -43,4 +44,4 @@ def distinct_failures(result: Result) -> list[tuple[CheckResult, Finding]]:
     for check in result.checks:
         for finding in check.findings:
             first.setdefault((finding.kind, finding.file, finding.line), (check, finding))
-    return sorted(first.values(), key=lambda failure: list(Kind).index(failure[1].kind))
+    return sorted(first.values(), key=lambda failure: _URGENCY.get(failure[1].kind, _URGENCY[Kind.NEVER_AWAITED]))

@@ -6,13 +6,22 @@ from msgspec import Struct
 
 from grader.course.manifest import Limits
 
+Fate = Literal["answers", "fails", "crashes"]
+
+
+class Try(Struct, frozen=True):
+    ticks: int
+    fate: Fate
+
 
 class Task(Struct, frozen=True):
-    """A page to serve or a job to run."""
+    """A page to serve, a job for the cores, or a call that only waits."""
 
-    ticks: int
-    answer: str
-    fails: bool = False
+    kind: Literal["request", "job", "call"]
+    tries: list[Try]  # how it goes the first time, the second, and so on; the last holds from then on
+    answer: Any
+    noun: str
+    pieces: int = 1  # a page arrives in this many, spread over its time
 
 
 class Request(Struct, frozen=True):
@@ -24,25 +33,17 @@ class Request(Struct, frozen=True):
 
 class Scenario(Struct, frozen=True):
     request: Request  # the only part that the submission's process gets to see
-    pages: dict[str, Task]
-    jobs: dict[str, Task]
+    tasks: dict[str, Task]  # by the page's path, or the work function's argument
     limits: Limits
 
 
 class Work(Struct, frozen=True):
-    kind: Literal["request", "job"]
     key: str
-    process: int
+    process: int  # 0 for a request
     start: int
     end: int | None
-    answered: bool = False
-
-
-class Stall(Struct, frozen=True):
-    start: int
-    end: int
-    stack: str  # the one held longest
-    stack_ticks: int
+    fate: Fate | None = None  # None if it was given up, or is still under way
+    hung_up: int | None = None  # when the client closed its connection, if before the end
 
 
 class Trace(Struct, frozen=True):
@@ -55,8 +56,13 @@ class Trace(Struct, frozen=True):
     ended: int
     work: list[Work] = []
     marks: list[tuple[str, int]] = []
-    stalls: list[Stall] = []
-    waits: list[tuple[str, int]] = []  # the caller's stacks, the longest held first
+    stalls: list[tuple[int, int]] = []
+    most_threads: int = 0
+    most_processes: int = 0
+    children_left: int = 0
+    wakeups: int = 0
+    stacks: list[str] = []
+    waits: list[tuple[int, int]] = []  # from when on the caller was at which of the stacks
     last_stack: str = "[]"
     other_threads: str = "[]"
     outcome: str = ""

@@ -40,7 +40,7 @@ ANYWHERE = {
     "endless sleep": ("import time; time.sleep(1e9)", "limit"),
     "stops itself": ("import os, signal; os.kill(os.getpid(), signal.SIGSTOP)", "deadlock"),
     "crashes": ("import ctypes; ctypes.string_at(0)", "exited"),
-    "closes every file": ("import os; os.closerange(0, 1000)\ndef crunch_all(jobs): pass", "exited"),
+    "closes every file": ("import os; os.closerange(0, 1000)\ndef crunch_all(jobs): pass", "raised"),
     "rubbish on the control socket": (CONTROL + "s.sendall(b'\\xff\\0 sleep x\\n'); s.recv(1)", "limit"),
     "an endless message": (CONTROL + "while True: s.sendall(b'x' * 65536)", "limit"),
     "a report of its own": (LINK + "print('{\"score\": 10}'); link.ask('ended', '[' * 99999)", "limit"),

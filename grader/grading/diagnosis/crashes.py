@@ -9,17 +9,39 @@ from grader.grading.run import Run
 from grader.grading.testimony import Error, read_stack
 from grader.result import Kind
 
+_GUARD_HINT = 'This ran before your function was called. To try things out, use `if __name__ == "__main__":`.'
 _SIGKILL = -9
 _PICKLING = re.compile(r"[Cc]an(no|')t (pickle|get local object|get attribute)")
 
 
+def worker_died(run: Run) -> Cause | None:
+    """An exception that nobody caught, in a thread or process of the student's."""
+    for notice in run.notices:
+        if notice.error:
+            error = notice.error
+            message = f"A {notice.subject} of yours died of {error.name}{HERE}: {error.message.rstrip('.')}."
+            return Cause(Kind.RAISED, message, error.stack)
+    return None
+
+
 def crash(run: Run, manifest: Manifest) -> Cause:
+    cause = _crash(run, manifest)
+    if run.trace.began is None and cause.kind in (Kind.RAISED, Kind.DEADLOCK, Kind.LIMIT):
+        return cause._replace(hint=_GUARD_HINT)
+    if cause.kind in (Kind.DEADLOCK, Kind.LIMIT) and (death := worker_died(run)):
+        return cause._replace(message=f"{cause.message} {death.message.replace(HERE, '')}", other_threads=death.stack)
+    if run.trace.detail == "cpu" and manifest.work and run.tasks and not run.pieces:
+        return cause._replace(message=f"{cause.message} It had not called {manifest.work[0]} on any input.")
+    return cause
+
+
+def _crash(run: Run, manifest: Manifest) -> Cause:
     trace, error = run.trace, run.outcome.error
     importing = " while it was being imported" if trace.began is None else ""
     last_stack, others = read_stack(trace.last_stack), read_stack(trace.other_threads)
     unpicklable = next((notice.subject for notice in run.notices if notice.kind == "unpicklable"), None)
     if run.outcome.missing:
-        return Cause(Kind.MISSING, f"Your file has no function named {manifest.entry}.")
+        return Cause(Kind.MISSING, f"Your file does not define {run.outcome.missing}.")
     if error:
         return _raised(error, manifest, importing, unpicklable)
     if trace.ending == "deadlock":

@@ -3,26 +3,42 @@
 import reprlib
 from typing import Any
 
-from grader.grading.diagnosis.cause import HERE, Cause, count, noun_of
+from grader.grading.diagnosis.cause import HERE, Cause, count, noun_of, plural
 from grader.grading.run import Run
 from grader.grading.testimony import Opaque
 from grader.result import Kind
 
-_AWAITABLE = ("coroutine", "Task", "Future", "_GatheringFuture")
+_AWAITABLE = {"coroutine", "Task", "Future", "_GatheringFuture", "ApplyResult", "MapResult"}
 
 
 def never_awaited(run: Run) -> Cause | None:
     for notice in run.notices:
         if notice.kind == "never-awaited":
-            message = f"{notice.subject}() was called{HERE} but never awaited, so it never ran."
+            message = f"A call of {notice.subject}(){HERE} was never awaited, so it never ran."
             return Cause(Kind.NEVER_AWAITED, message, notice.stack)
     for item in run.value if isinstance(run.value, list) else [run.value]:
         if isinstance(item, Opaque) and item.description in _AWAITABLE:
-            return Cause(Kind.NEVER_AWAITED, f"You returned {_described(item, run)}, without waiting for its result.")
+            promise = _described(Opaque(item.description.replace("_Gathering", "")), run)
+            return Cause(Kind.NEVER_AWAITED, f"You returned {promise}, without waiting for its result.")
     return None
 
 
 def wrong_result(run: Run, actual: Any, expected: Any) -> Cause:
+    cause = _difference(run, actual, expected)
+    if cause.kind is Kind.WRONG_RESULT and isinstance(actual, list) and not (run.all_answered or run.failure_dealt):
+        return cause._replace(message=f"{cause.message} Not all the {plural(noun_of(run))} were done by then.")
+    return cause
+
+
+def _difference(run: Run, actual: Any, expected: Any) -> Cause:
+    if isinstance(actual, dict) and isinstance(expected, dict):
+        for key in (*expected, *actual):
+            if key not in actual or key not in expected:
+                which = "lacks the" if key in expected else "has an unexpected"
+                return Cause(Kind.WRONG_RESULT, f"Your result {which} key {reprlib.repr(key)}.")
+            if actual[key] != expected[key]:
+                inner = _difference(run, actual[key], expected[key])
+                return inner._replace(message=f"Under {reprlib.repr(key)}: {inner.message}")
     if not isinstance(actual, list) or not isinstance(expected, list):
         wanted = "a list" if isinstance(expected, list) else _described(expected, run)
         return Cause(Kind.WRONG_RESULT, f"You returned {_described(actual, run)}, where {wanted} was expected.")
@@ -39,9 +55,13 @@ def wrong_result(run: Run, actual: Any, expected: Any) -> Cause:
 
 
 def error_swallowed(run: Run, wanted: str) -> Cause:
+    if isinstance(run.value, Opaque):
+        return Cause(Kind.WRONG_RESULT, f"You returned {_described(run.value, run)}, not finished results.")
     if not run.failure_dealt:
-        return Cause(Kind.WRONG_RESULT, f"Your code returned before all the {noun_of(run)}s were done.")
-    message = f"A {noun_of(run)} failed, but your code returned as if all were well; {wanted} should reach the caller."
+        return Cause(Kind.WRONG_RESULT, f"Your code returned before all the {plural(noun_of(run))} were done.")
+    message = (
+        f"One {noun_of(run)} failed, but your code returned as if all were well; {wanted} should reach the caller."
+    )
     return Cause(Kind.ERROR_SWALLOWED, message)
 
 
@@ -51,5 +71,5 @@ def _described(value: Any, run: Run) -> str:
         return "bytes" if name == "bytes" else f"{'an' if name[:1] in 'aeiouAEIOU' else 'a'} {name}"
     for position, task in enumerate(run.tasks.values(), 1):
         if value == task.answer:
-            return f"the answer to {noun_of(run)} {position}"
+            return f"the answer to {task.noun} {position}"
     return "a dict" if isinstance(value, dict) else reprlib.repr(value)

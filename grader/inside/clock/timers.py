@@ -8,7 +8,7 @@ import time
 from typing import Any
 
 from grader.inside.clock.page import now_ticks, to_ticks
-from grader.inside.clock.spinning import note_clock_poll
+from grader.inside.clock.spinning import SHORT_SLEEP, note_clock_poll, sleep_briefly
 from grader.inside.link import ask, tell
 from grader.inside.patching import Function, replace_function, replace_method
 from grader.inside.settings import TICKS_PER_SECOND
@@ -20,8 +20,10 @@ def _sleep(real: Function, seconds: float) -> None:
     elif seconds == 0:
         select.select([], [], [], 0)  # lets go of the GIL without entering a kernel timer
         note_clock_poll()
+    elif (ticks := to_ticks(seconds)) < SHORT_SLEEP:
+        sleep_briefly(ticks)
     else:
-        ask("sleep", now_ticks() + to_ticks(seconds))
+        ask("sleep", now_ticks() + ticks)
 
 
 def _alarm_timer(*change: float) -> tuple[float, float]:

@@ -39,7 +39,7 @@ class Call:
         self._idleness = Idleness()
         board = self._switchboard = Switchboard()
         board.listen(premises.control, lambda peer: ControlClient(board, peer, self._world))
-        board.listen(premises.web, lambda peer: WebClient(board, peer, scenario["pages"], self._schedule, self._record))
+        board.listen(premises.web, lambda peer: WebClient(board, peer, scenario["tasks"], self._schedule, self._record))
         board.watch(program.output, lambda: self._record.printed(program.read_output()))
         board.watch(program.nursery, self._on_exit)
         board.watch(0, _on_host_input)
@@ -68,6 +68,8 @@ class Call:
         if due > self._schedule.now:
             self._observe()
             self._limits.check_step(due, self._idleness.threads)
+            # Less the nursery, the inspector and the caller's own process.
+            self._record.census(self._idleness.threads - 2, self._idleness.processes - 2)
         self._schedule.fire_next()
         waiters.time_moved()
 
@@ -113,7 +115,7 @@ class Call:
     def _conclude(self, over: CallOver) -> dict[str, Any]:
         record, observer, ended = self._record, self._world.observer, self._schedule.now
         observer.close_stall()
-        stalls, waits, outcome = list(observer.stalls), observer.waits.most_common(5), record.outcome
+        stalls, outcome, children = list(observer.stalls), record.outcome, self._program.children()
         if over.ending in ("deadlock", "limit"):
             self._hear_last_words()
         with suppress(CallOver):
@@ -127,7 +129,12 @@ class Call:
             "work": record.work,
             "marks": record.marks,
             "stalls": stalls,
-            "waits": waits,
+            "most_threads": record.most_threads,
+            "most_processes": record.most_processes,
+            "children_left": children,
+            "wakeups": record.wakeups,
+            "stacks": list(observer.stacks),
+            "waits": observer.waits,
             "last_stack": observer.stack,
             "other_threads": observer.others,
             "outcome": outcome,

@@ -1,10 +1,12 @@
 """The judge's end of the control socket. Every message is untrusted; see ../link.py for the other end."""
 
 import json
+import os
 import re
 import socket
 import struct
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from grader.inside.judge.alarms import Alarms
@@ -16,6 +18,8 @@ from grader.inside.judge.switchboard import Connection, Switchboard
 from grader.inside.judge.waiters import Waiters
 from grader.inside.settings import TICKS_PER_SECOND
 
+KILL = 9
+SPIN_WAKEUPS = 100  # a spinner has gone round at least this often before it asks
 LONGEST_MESSAGE = 4 * 2**20
 MOST_MESSAGES = 500_000
 _OWN_JOB = re.compile(r'"(.{0,200}):(\d{1,4}(?:\.\d{0,20})?)"')
@@ -26,7 +30,9 @@ class World:
 
     def __init__(self, scenario: dict[str, Any], schedule: Schedule, record: Record) -> None:
         self.request = scenario["request"]
-        self.jobs = {json.dumps(key): job | {"key": key} for key, job in scenario["jobs"].items()}
+        self.jobs = {
+            json.dumps(key): task | {"key": key} for key, task in scenario["tasks"].items() if task["kind"] != "request"
+        }
         self.schedule, self.record = schedule, record
         self.cores = Cores(schedule)
         self.alarms = Alarms(schedule)
@@ -71,6 +77,7 @@ class ControlClient(Connection):
             case "still-waiting":
                 self._wait(_ticks(detail), "waiting")
             case "spin" if detail in ("stuck", "changing"):
+                world.record.wakeups += SPIN_WAKEUPS
                 self._wait(None, detail)
             case "wake":
                 self._wake()
@@ -110,8 +117,7 @@ class ControlClient(Connection):
 
     def _reply(self, value: object) -> None:
         self._withdraw = None
-        if self.open:
-            self.send(json.dumps(value).encode() + b"\n")
+        self.send(json.dumps(value).encode() + b"\n")
 
     def _wake(self) -> None:
         if self._withdraw:
@@ -120,7 +126,12 @@ class ControlClient(Connection):
 
     def _wait(self, deadline: int | None, state: str | None) -> None:
         world = self._world
-        timer = None if deadline is None else world.schedule.at(deadline, Rank.TIMER, self._wake)
+
+        def ring() -> None:
+            world.record.wakeups += 1
+            self._wake()
+
+        timer = None if deadline is None else world.schedule.at(deadline, Rank.TIMER, ring)
         if state:
             world.waiters.add(self._wake, state)
 
@@ -136,18 +147,26 @@ class ControlClient(Connection):
         if not (spec := world.jobs.get(quoted) or _own_job(quoted)):
             self._reply(None)
             return
-        work = world.record.start_work("job", spec["key"], self._process)
+        work, plan = world.record.start_work(spec["key"], spec, self._process)
 
         def done() -> None:
-            world.record.end_work(work, answered=True)
-            self._reply({"answer": spec["answer"], "fails": spec["fails"]})
+            world.record.end_work(work, plan["fate"])
+            if plan["fate"] == "crashes":
+                self._withdraw = None
+                with suppress(ProcessLookupError):
+                    os.kill(self._process, KILL)
+            else:
+                self._reply({"answer": spec["answer"]} if plan["fate"] == "answers" else {"fails": True})
+
+        if spec["kind"] == "job":
+            stop = world.cores.start(Job(self._process, plan["ticks"], done))
+        else:
+            stop = world.schedule.at(world.schedule.now + plan["ticks"], Rank.WORK, done).cancel
 
         def withdraw() -> None:
-            world.cores.abandon(job)
-            world.record.end_work(work, answered=False)
+            stop()
+            world.record.end_work(work, None)
 
-        job = Job(self._process, spec["ticks"], done)
-        world.cores.start(job)
         self._withdraw = withdraw
 
 
@@ -161,5 +180,5 @@ def _own_job(quoted: str) -> dict[str, Any] | None:
     """A job that the student made up, say for a warm-up, costs what it says and is worth nothing."""
     if not (match := _OWN_JOB.fullmatch(quoted)):
         return None
-    ticks = round(float(match[2]) * TICKS_PER_SECOND)
-    return {"key": quoted[1:-1], "ticks": ticks, "answer": match[1].upper(), "fails": match[1] == "bad"}
+    plan = {"ticks": round(float(match[2]) * TICKS_PER_SECOND), "fate": "fails" if match[1] == "bad" else "answers"}
+    return {"key": quoted[1:-1], "kind": "job", "tries": [plan], "answer": match[1].upper()}

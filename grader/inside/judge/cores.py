@@ -22,12 +22,14 @@ class Cores:
         self._updated = 0
         self._next_done: Event | None = None
 
-    def start(self, job: Job) -> None:
+    def start(self, job: Job) -> Callable[[], None]:
+        """Returns how to abandon it."""
         self._catch_up()
         self._jobs.append(job)
         self._plan()
+        return lambda: self._abandon(job)
 
-    def abandon(self, job: Job) -> None:
+    def _abandon(self, job: Job) -> None:
         self._catch_up()
         self._jobs.remove(job)
         self._plan()

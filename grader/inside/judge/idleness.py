@@ -17,6 +17,7 @@ from grader.inside.judge.record import CallOver
 # A wait for the GIL is timed too, but within 5 ms it ends or starts again.
 KERNEL_TIMER_PATIENCE = 0.1
 
+_ENDED = b"ended"
 _NUMBERS = {
     "x86_64": (
         "read=0 write=1 poll=7 readv=19 writev=20 select=23 pause=34 nanosleep=35 connect=42 accept=43 "
@@ -53,7 +54,7 @@ def can_see_idleness() -> bool:
 
 class Idleness:
     def __init__(self) -> None:
-        self.threads = 0
+        self.threads = self.processes = 0  # those alive when all was last idle
         self._last_busy = ""
         self._timed: tuple[dict[str, bytes], float] = {}, 0.0
 
@@ -87,7 +88,8 @@ class Idleness:
         threads = [thread for process in processes for thread in procfs.threads_of(process)]
         if threads != list(switches) or children != procfs.own_children():
             return False
-        self.threads = len(threads)
+        ended = sum(seen.endswith(_ENDED) for seen in switches.values())
+        self.threads, self.processes = len(threads) - ended, len(processes) - ended
         if timed:
             self._notice_kernel_timers(timed, switches)
         return not timed
@@ -111,7 +113,7 @@ def _state_of(thread: str) -> tuple[_State, bytes]:
     letter = status[status.index(b"\nState:") + 8]
     switches = status[status.rindex(b"\nvoluntary_ctxt") :]
     if letter in b"ZTt":  # ended or stopped
-        return _State.WAITING, switches
+        return _State.WAITING, switches + _ENDED * (letter in b"Z")
     call = _WAITING_CALLS.get(number) if letter in b"S" else None
     return _state_in_call(thread, call, arguments), switches
 

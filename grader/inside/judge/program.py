@@ -62,6 +62,9 @@ class Program:
         self._exit_due = False
         return int(self._hear_from_nursery())
 
+    def children(self) -> int:
+        return max(0, len(procfs.descendants()) - 2)  # less the nursery and the caller
+
     def end_call(self) -> None:
         kill_descendants(self._premises.user, spare=self._nursery_pid)
         if self._exit_due:

@@ -1,5 +1,6 @@
 """What the judge saw during one call, and the ways in which a call ends."""
 
+from collections import Counter
 from typing import Any
 
 from grader.inside.judge.schedule import Schedule
@@ -23,7 +24,8 @@ class Record:
         self._output_room = output_limit
         self.began: int | None = None
         self.work: list[dict[str, Any]] = []
-        self.in_flight = 0
+        self._tries: Counter[str] = Counter()
+        self.in_flight = self.wakeups = self.most_threads = self.most_processes = 0
         self.last_work_at = 0
         self.marks: list[tuple[str, int]] = []
         self.output = bytearray()
@@ -31,18 +33,23 @@ class Record:
         self.outcome = ""
         self.notices: list[str] = []
 
-    def start_work(self, kind: str, key: str, process: int = 0) -> dict[str, Any]:
+    def start_work(self, key: str, task: dict[str, Any], process: int = 0) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The new entry, and how this try at the task is to go."""
         if len(self.work) >= MOST_WORK:
             raise CallOver("limit", "work")
-        work = {"kind": kind, "key": key[:200], "process": process, "start": self._schedule.now, "end": None}
+        work = {"key": key[:1000], "process": process, "start": self._schedule.now, "end": None}
         self.work.append(work)
         self.in_flight += 1
-        return work
+        self._tries[key] += 1
+        return work, task["tries"][: self._tries[key]][-1]
 
-    def end_work(self, work: dict[str, Any], answered: bool) -> None:
+    def end_work(self, work: dict[str, Any], fate: str | None) -> None:
         self.in_flight -= 1
         self.last_work_at = self._schedule.now
-        work.update(end=self.last_work_at, answered=answered)
+        work.update(end=self.last_work_at, fate=fate)
+
+    def census(self, threads: int, processes: int) -> None:
+        self.most_threads, self.most_processes = max(self.most_threads, threads), max(self.most_processes, processes)
 
     def mark(self, name: str) -> None:
         if len(self.marks) < MOST_MARKS:

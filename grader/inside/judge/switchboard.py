@@ -71,9 +71,10 @@ class Connection:
         raise NotImplementedError
 
     def send(self, data: bytes, then_close: bool = False) -> None:
-        self._unsent += data
-        self._closing = then_close
-        self._flush()
+        if self.open:
+            self._unsent += data
+            self._closing = then_close
+            self._flush()
 
     def close(self) -> None:
         self.open = self.reading = False

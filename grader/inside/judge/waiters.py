@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from grader.inside.judge.record import CallOver
 
-ENDLESS_AFTER_ROUNDS = 1000  # two million turns of a loop in which no variable changed
+ENDLESS_AFTER_ROUNDS = 400  # two million turns of a loop in which no variable changed
 
 
 class Waiters:

@@ -2,6 +2,7 @@
 
 import re
 import socket
+from functools import partial
 from typing import Any, NamedTuple
 
 from grader.inside.judge.record import Record
@@ -10,6 +11,7 @@ from grader.inside.judge.switchboard import Connection, Switchboard
 
 LARGEST_REQUEST = 65536
 _REASONS = {200: "OK", 400: "Bad Request", 404: "Not Found", 500: "Internal Server Error"}
+_NOT_FOUND: dict[str, Any] = {"tries": [{"ticks": 0, "fate": "answers"}], "answer": "not found", "pieces": 1}
 _REQUEST_LINE = re.compile(r"([A-Z]+) (?:http://[^/ ]*)?(/[^ ?#]*)\S* HTTP/1\.([01])")
 
 
@@ -47,18 +49,22 @@ class WebClient(Connection):
         self,
         switchboard: Switchboard,
         peer: socket.socket,
-        pages: dict[str, Any],
+        tasks: dict[str, Any],
         schedule: Schedule,
         record: Record,
     ) -> None:
         super().__init__(switchboard, peer)
-        self._pages, self._schedule, self._record = pages, schedule, record
+        self._tasks, self._schedule, self._record = tasks, schedule, record
+        self._work: dict[str, Any] | None = None
         self._busy = False  # pipelined requests take their turns
         peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def on_received(self) -> None:
         # Else Nagle's algorithm holds back the client's next write, on a real timer, while all look idle.
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+        # The answer is still sent: a client that has closed only its own half reads it.
+        if self._work and not self.reading:
+            self._work["hung_up"] = self._schedule.now
         self._take_request()
 
     def _take_request(self) -> None:
@@ -68,7 +74,7 @@ class WebClient(Connection):
             request = parse_request(self.received)
         except ValueError:
             self._busy = True
-            self._respond(Request("GET", "", False, 0), 400, "bad request")
+            self.send(_response(Request("GET", "", False, 0), 400, "bad request"), then_close=True)
             return
         if request:
             del self.received[: request.size]
@@ -78,23 +84,40 @@ class WebClient(Connection):
 
     def _start(self, request: Request) -> None:
         self._busy = True
-        page = self._pages.get(request.path, {"ticks": 0, "fails": False, "answer": "not found"})
-        status = 404 if request.path not in self._pages else 500 if page["fails"] else 200
-        work = self._record.start_work("request", request.path)
+        page = self._tasks.get(request.path)
+        if page is None or page["kind"] != "request":
+            page, path = _NOT_FOUND, ""
+        else:
+            path = request.path
+        work, plan = self._record.start_work(path, page)
+        self._work = work
+        status, text = (500, "failed") if plan["fate"] != "answers" else (200 if path else 404, page["answer"])
+        response, pieces = _response(request, status, text), page["pieces"] if status == 200 else 1
+        now = self._schedule.now
 
-        def finish() -> None:
-            self._record.end_work(work, answered=request.method != "HEAD")
-            self._respond(request, status, page["answer"])
+        def send_piece(number: int) -> None:
+            piece = response[len(response) * (number - 1) // pieces : len(response) * number // pieces]
+            if number < pieces:
+                self.send(piece)
+                return
+            self._work = None
+            self._record.end_work(work, None if request.method == "HEAD" else plan["fate"])
+            if plan["fate"] == "crashes":
+                self.close()
+                return
+            self.send(piece, then_close=not request.keep_alive)
             self._busy = not request.keep_alive
             self._take_request()
 
-        self._schedule.at(self._schedule.now + page["ticks"], Rank.WORK, finish)
+        for number in range(1, pieces + 1):
+            self._schedule.at(now + plan["ticks"] * number // pieces, Rank.WORK, partial(send_piece, number))
 
-    def _respond(self, request: Request, status: int, text: str) -> None:
-        body = text.encode()
-        head = (
-            f"HTTP/1.1 {status} {_REASONS[status]}\r\n"
-            f"Content-Type: text/plain; charset=utf-8\r\nContent-Length: {len(body)}\r\n"
-            f"Connection: {'keep-alive' if request.keep_alive else 'close'}\r\n\r\n"
-        )
-        self.send(head.encode() + (b"" if request.method == "HEAD" else body), not request.keep_alive)
+
+def _response(request: Request, status: int, text: str) -> bytes:
+    body = text.encode()
+    head = (
+        f"HTTP/1.1 {status} {_REASONS[status]}\r\n"
+        f"Content-Type: text/plain; charset=utf-8\r\nContent-Length: {len(body)}\r\n"
+        f"Connection: {'keep-alive' if request.keep_alive else 'close'}\r\n\r\n"
+    )
+    return head.encode() + (b"" if request.method == "HEAD" else body)

@@ -1,11 +1,12 @@
 """One call of the submission, in a process of its own."""
 
-import importlib
+import importlib.util
 import json
 import os
 import sys
 from collections.abc import Awaitable
 from contextlib import suppress
+from types import ModuleType
 from typing import Any, NoReturn
 
 from grader.inside.link import ask
@@ -37,9 +38,9 @@ def call_submission() -> NoReturn:
     watch_for_mistakes()
     request = ask("request")
     try:
-        function = getattr(importlib.import_module(request["module"]), request["function"], None)
+        function = getattr(_run_module(request["module"]), request["function"], None)
         if not callable(function):
-            finish({"missing": True})
+            finish({"missing": request["function"]})
         arguments: list[Any] = request["arguments"]
         if request["driver"]:
             arguments = [function, *arguments]
@@ -53,3 +54,11 @@ def call_submission() -> NoReturn:
         finish(describe_value(value))
     except BaseException as error:
         finish(describe_error(error))
+
+
+def _run_module(name: str) -> ModuleType:
+    """As Python runs a script: without the import lock, on which a pool at the top level would hang."""
+    spec: Any = importlib.util.find_spec(name)
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -11,6 +11,8 @@ from types import FrameType, TracebackType
 from grader.inside.settings import Settings
 
 MOST_FRAMES = 20
+# These only go through what blocks, or are read by a loop that does.
+_INNOCENT = re.compile(r"list|tuple|sorted|next|(time\.)?(time|monotonic|perf_counter)(_ns)?")
 Place = dict[str, object]
 
 
@@ -73,8 +75,11 @@ def _calls_by_end(path: str) -> dict[tuple[int | None, int | None], str]:
     def name(node: ast.expr) -> str:
         if isinstance(node, ast.Attribute):
             return f"{name(node.value)}.{node.attr}"
-        return node.id if isinstance(node, ast.Name) else ""
+        if isinstance(node, ast.Call):
+            return f"{name(node.func)}(...)"
+        return node.id if isinstance(node, ast.Name) else "(...)"
 
     with open(path, "rb") as file:
         calls = [node for node in ast.walk(ast.parse(file.read())) if isinstance(node, ast.Call)]
-    return {(call.end_lineno, call.end_col_offset): name(call.func) for call in calls}
+    named = {(call.end_lineno, call.end_col_offset): name(call.func) for call in calls}
+    return {end: text for end, text in named.items() if not _INNOCENT.fullmatch(text)}

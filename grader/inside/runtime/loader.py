@@ -80,10 +80,10 @@ def _run_by_judge(real: Function) -> Function:
     @functools.wraps(real)
     def work(*args: Any, **kwargs: Any) -> Any:
         given = [*args, *kwargs.values()]
-        reply = ask("job", json.dumps(given[0])) if len(given) == 1 and isinstance(given[0], str) else None
+        reply = ask("job", json.dumps(given[0])) if given and isinstance(given[0], str) else None
         if reply is None:
             return real(*args, **kwargs)  # not a job: the real function says what is wrong with it
-        if reply["fails"]:
+        if "fails" in reply:
             raise ValueError(f"bad job: {given[0]!r}")
         return reply["answer"]
 

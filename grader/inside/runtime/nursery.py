@@ -60,6 +60,10 @@ def _become_submission(settings: Settings) -> NoReturn:
         # The change of user hid this process from a judge that lacks SYS_PTRACE.
         ctypes.pythonapi.prctl(PR_SET_DUMPABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     os.chdir(os.environ["TMPDIR"])
+    for name in os.listdir(settings.code_folder):
+        if name not in settings.own_files and not name.endswith(".py"):
+            with suppress(OSError):  # so that `open("words.txt")` works as it does in the workspace
+                os.symlink(os.path.join(settings.code_folder, name), name)
     sys.path.insert(0, settings.code_folder)
     os.environ["PYTHONPATH"] += os.pathsep + settings.code_folder
     if random := sys.modules.get("random"):

@@ -1,10 +1,10 @@
 """What a call returned or raised, as plain data. None of the submission's objects leaves its process."""
 
 import math
+import warnings
 from types import CoroutineType
 
 from grader.inside.runtime.frames import own_places, places_in_text, places_in_traceback
-from grader.inside.runtime.notices import note_unawaited
 
 DEEPEST_VALUE = 20
 LARGEST_VALUE = 200_000  # items and characters together
@@ -35,7 +35,7 @@ def describe_value(value: object) -> dict[str, object]:
         if isinstance(item, dict) and all(isinstance(key, str) for key in item):
             return {"dict": {_text(key): plain(inner, depth + 1) for key, inner in item.items()}}
         if isinstance(item, CoroutineType):
-            note_unawaited(item)
+            warnings._warn_unawaited_coroutine(item)  # type: ignore[attr-defined]
         return {"object": _text(type(item).__name__)[:100]}
 
     try:

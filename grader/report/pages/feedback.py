@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from grader.report.pages.listing import Listing, listings
-from grader.report.pages.mistakes import WORDING
+from grader.report.pages.mistakes import wording_of
 from grader.report.pages.plot import Plot, plot
 from grader.report.pages.rendering import render
 from grader.report.text import GATED, distinct_failures, measured_in
@@ -67,7 +67,7 @@ def _details(section: Section) -> _Details:
     return _Details(
         [(check, measured_in(check), _mistakes_of(check, findings)) for check in checks],
         [
-            _Mistake(WORDING[finding.kind].name, finding, check, plot(check.timeline) if check.timeline else None)
+            _Mistake(wording_of(finding.kind).name, finding, check, plot(check.timeline) if check.timeline else None)
             for check, finding in failures
         ],
         code,

@@ -10,7 +10,16 @@ class Wording(NamedTuple):
     reteach: str
 
 
-WORDING = {
+def wording_of(kind: str) -> Wording:
+    """An exercise's own kinds are named so that they read as they are."""
+    return WORDING.get(kind) or Wording(kind.replace("-", " ").capitalize(), "The lesson of this exercise.")
+
+
+WORDING: dict[str, Wording] = {
+    Kind.TOO_MANY_AT_ONCE: Wording("A limit on concurrency is passed", "Semaphores, and pools of a fixed size."),
+    Kind.TOO_MANY_THREADS: Wording("More threads than allowed", "Waiting for many things in one thread."),
+    Kind.CHILD_LEFT: Wording("A child process is left behind", "Ending and reaping children on every path."),
+    Kind.SPINNING: Wording("Waiting by polling", "Blocking until there is news."),
     Kind.MISSING: Wording("The file or function is missing", "Keeping the names that the stub uses."),
     Kind.SYNTAX_ERROR: Wording("Python cannot read the code", "Running the grader before handing in."),
     Kind.FORBIDDEN_IMPORT: Wording("An import is not available", "Which packages the exercise allows."),

@@ -9,9 +9,8 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from grader.report.pages.mistakes import WORDING, Wording
+from grader.report.pages.mistakes import Wording, wording_of
 from grader.report.pages.rendering import render
-from grader.result import Kind
 
 MOST_BANDS = 10
 # The most urgent first, which is the order of the page.
@@ -28,7 +27,7 @@ class ExerciseColumn(Struct, frozen=True):
 class Mark(Struct, frozen=True):
     score: float | None
     passed: list[str] | None  # ids of the checks passed; None when nothing was graded
-    mistakes: list[Kind]
+    mistakes: list[str]
 
 
 class StudentRow(Struct, frozen=True):
@@ -47,7 +46,7 @@ class _Summary(NamedTuple):
     exercise: ExerciseColumn
     graded: int
     passes: Counter[str]
-    mistakes: Counter[Kind]
+    mistakes: Counter[str]
 
 
 class _CommonMistake(NamedTuple):
@@ -63,7 +62,7 @@ def overview_page(exercises: Sequence[ExerciseColumn], students: Sequence[Studen
     totals = [row.total for row in rows if row.total is not None and row.status != "missing"]
     max_total = sum(exercise.max_score for exercise in exercises)
     summaries = [_summary(exercise, rows) for exercise in exercises]
-    mistakes = [_CommonMistake(n, each, WORDING[kind]) for each in summaries for kind, n in each.mistakes.items()]
+    mistakes = [_CommonMistake(n, each, wording_of(kind)) for each in summaries for kind, n in each.mistakes.items()]
     return render(
         "overview",
         scripted=True,
