@@ -40,7 +40,7 @@ def annotations(outcome: Outcome) -> list[str]:
     for result in outcome.results:
         level = "error" if result.exercise in outcome.below_bar else "warning"
         for rank, (check, finding) in enumerate(distinct_failures(result)):
-            in_a_file = finding.line or finding.kind is not Kind.MISSING
+            in_a_file = finding.line or finding.kind != Kind.MISSING
             place = {"file": finding.file, "line": finding.line} if in_a_file else {}
             message = f"{one_line(finding.message)}\nHint: {one_line(finding.hint)}"
             ranked.append((rank, _command(level, message, **place, title=f"{result.exercise}: {check.title}")))

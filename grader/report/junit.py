@@ -21,7 +21,7 @@ def report(results: Sequence[Result]) -> bytes:
             case = SubElement(suite, "testcase", classname=result.exercise, name=name, file=one_line(result.file))
             for finding in check.findings:
                 message = one_line(finding.message)[:LONGEST_TEXT]
-                SubElement(case, "failure", type=finding.kind.value, message=message).text = explanation(check, finding)
+                SubElement(case, "failure", type=finding.kind, message=message).text = explanation(check, finding)
             if check.passed and check.points < check.max_points:
                 SubElement(case, "system-out").text = GATED
     return _document(root)
