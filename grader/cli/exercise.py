@@ -7,6 +7,7 @@ import click
 import msgspec
 
 from grader.cli.options import course_option, json_option, print_json, progress, sandbox_option
+from grader.cli.student import course_for, record_grading
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
@@ -18,6 +19,7 @@ from grader.storage import write_atomically
 from grader.submission import workspace
 from grader.submission.files import Submission, read_submission
 from grader.submission.search import DEFAULT_WORKSPACE, answer_in, answer_near
+from grader.submission.starters import hand_out
 from grader.suggestions import did_you_mean
 
 
@@ -41,7 +43,7 @@ def command(
     course_folder: Path | None,
 ) -> int:
     """Grade one exercise. PATH is a folder, or a file under any name; without it, your copy is found."""
-    course, name = Course(course_folder), context.info_name or ""
+    course, name = course_for(course_folder, path), context.info_name or ""
     if name not in course.ids:
         suggestion = did_you_mean(name, [*course.ids, *context.obj])
         raise UsageError(f"There is no exercise or command {name}.{suggestion} `grade list` shows the exercises.")
@@ -84,6 +86,7 @@ def command(
 
         result = grade(session, new_seed())
         opened.hang_up()
+        record_grading(answer, exercise, submission, result)
         return show(msgspec.structs.replace(result, notes=[*filter(None, [plan.note]), *result.notes]), submission)
 
 
@@ -91,9 +94,7 @@ def _start_work(course: Course, exercise: Exercise) -> Path:
     folder = workspace.enclosing_workspace(Path.cwd()) or Path(DEFAULT_WORKSPACE)
     # A folder that is there already may hold other people's code, so only `grade init` may claim it.
     fresh = not os.path.lexists(folder)
-    workspace.add_starter_files(folder, course.exercises() if fresh else [exercise])
-    if fresh:
-        workspace.claim(folder)
+    hand_out(folder, course.exercises() if fresh else [exercise], claim=fresh)
     answer = Path(os.path.relpath(folder / exercise.id / exercise.manifest.file))
     progress(f"Your copy is new: edit {answer}, with lesson.md beside it, then run `grade {exercise.id}` again.")
     return answer

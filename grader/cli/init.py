@@ -4,31 +4,53 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import course_option
+from grader.cli.options import course_option, say
 
 
 @click.command()
-@click.argument("folder", metavar="[DIR]", default="work", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
 @click.option("--ci", "service", type=click.Choice(["github", "gitlab"]), help="Add a workflow for pull requests.")
 @click.option("--grader", "source", metavar="SOURCE", help="Where that workflow gets grade: OWNER/REPO@REF, or a URL.")
 @course_option
-def command(folder: Path, service: str | None, source: str | None, course_folder: Path | None) -> None:
-    """Make a workspace, or add what one lacks. Work is never overwritten.
+def command(folder: Path | None, service: str | None, source: str | None, course_folder: Path | None) -> None:
+    """Make a workspace, or bring one up to date.
 
-    What lies in it then counts as your own work, which may run without Docker.
+    DIR is by default the workspace that you are in, or else ./work. What you have edited is never overwritten.
+    What lies in it counts as your own work, which may run without Docker.
+
+    With --course, the workspace follows a copy of that course from then on. Give it again to take an update.
     """
     from grader.ci.workflow import add_workflow
     from grader.course.course import Course
-    from grader.course.exercise import LESSON
-    from grader.submission import workspace
+    from grader.submission import workspace as workspaces
+    from grader.submission.enrolment import course_folder_of, enrol
+    from grader.submission.search import default_workspace
+    from grader.submission.starters import Outcome, hand_out
 
     if source and not service:
         raise click.UsageError("--grader is for a workflow. Add --ci github or --ci gitlab.")
-    exercises = Course(course_folder).exercises()
+    folder = folder or default_workspace()
+    known = workspaces.claim(folder) if workspaces.has_moved(folder) else workspaces.claimed(folder)
+    course = Course(course_folder or course_folder_of(known))
+    exercises = course.exercises()
     if service:
-        click.echo(f"{add_workflow(folder, service, source)} grades pull requests. Commit it with your work.")
-    added = workspace.add_starter_files(folder, exercises)
-    workspace.claim(folder)
-    first = exercises[0]
-    click.echo(f"{folder} is your workspace: {len(added)} files added, none overwritten.")
-    click.echo(f"In it, read {first.id}/{LESSON}, edit {first.id}/{first.manifest.file} and run `grade {first.id}`.")
+        say(f"{add_workflow(folder, service, source)} grades pull requests. Commit it with your work.")
+    outcomes = hand_out(folder, exercises, claim=True)
+    if course_folder:
+        enrol(workspaces.claim(folder), course)
+
+    added = sum(outcome is Outcome.ADDED for outcome in outcomes.values())
+    say(f"{folder.resolve()} is your workspace: {added or 'no'} file{'' if added == 1 else 's'} added.")
+    if course_folder:
+        say(f"It follows its own copy of the course in {course_folder}.")
+    stubs = {(exercise.id, exercise.manifest.file.lower()) for exercise in exercises}
+    for path, outcome in outcomes.items():
+        name, id = path.relative_to(folder), path.parent.name
+        if outcome is Outcome.UPDATED:
+            say(f"Updated {name}.")
+        elif outcome is Outcome.EDITED:
+            say(f"Kept {name}, which you edited.")
+        elif outcome is Outcome.EDITED_AND_OUTDATED:
+            remedy = f"`grade reset {id}`" if (id, path.name.lower()) in stubs else "rename yours and run `grade init`"
+            say(f"Kept {name}, which you edited. The course has a newer one; to get it, {remedy}.")
+    say("In it, `grade` says what to do next.")

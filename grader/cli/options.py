@@ -8,7 +8,7 @@ course_option = click.option(
     "--course",
     "course_folder",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder with exercises/, in place of the bundled course. Its suites run on this machine.",
+    help="A folder with exercises/, in place of the usual course. Its suites run on this machine.",
 )
 sandbox_option = click.option(
     "--sandbox",
@@ -26,6 +26,14 @@ def progress(message: str) -> None:
     from grader.report.text import harmless
 
     click.echo(harmless(message), err=True)
+
+
+def say(text: str = "", indent: str = "", colour: str | None = None, bold: bool = False) -> None:
+    """One paragraph on standard output, wrapped for a terminal. Later lines hang below the indent."""
+    from grader.report.prose import Look, paragraph
+
+    look = Look.of_standard_output()
+    click.echo(paragraph(text, look, indent, colour, bold))
 
 
 def print_json(value: object) -> None:

@@ -1,22 +1,46 @@
-"""Finding a student's answer on disk."""
+"""Finding a student's workspace and answer on disk."""
 
 import os
 from pathlib import Path
 
 from grader.course.exercise import MANIFEST, Exercise
-from grader.submission.workspace import enclosing_workspace
+from grader.errors import UsageError
+from grader.submission.workspace import Workspace, enclosing_workspace, has_moved, own_workspace_around
 
 DEFAULT_WORKSPACE = "work"
+
+
+def workspace_near(path: Path | None = None) -> Workspace | None:
+    """This user's workspace at the path, or else at the current folder."""
+    for start in filter(None, (path, Path.cwd())):
+        for place in (start, start / DEFAULT_WORKSPACE):
+            if found := own_workspace_around(place):
+                return found
+            marked = enclosing_workspace(place.resolve())
+            if marked and has_moved(marked):
+                raise UsageError(f"Your workspace has moved. Run `grade init {marked}` to carry on there.")
+    return None
+
+
+def default_workspace() -> Path:
+    """Never somebody else's, since it is about to be claimed."""
+    around = own_workspace_around(Path.cwd())
+    marked = enclosing_workspace(Path.cwd())
+    return around.folder if around else marked if marked and has_moved(marked) else Path(DEFAULT_WORKSPACE)
+
+
+def file_in(folder: Path, name: str) -> Path | None:
+    """Whatever its case, as on macOS and Windows."""
+    alike = [each for each in os.listdir(folder) if each.lower() == name.lower()] if folder.is_dir() else []
+    paths = (folder / each for each in sorted(alike, key=lambda each: each != name))
+    return next(filter(Path.is_file, paths), None)
 
 
 def answer_in(folder: Path, exercise: Exercise) -> Path | None:
     """In the exercise's own folder, a workspace, or a folder that holds ./work."""
     for place in (folder / exercise.id, folder, folder / DEFAULT_WORKSPACE / exercise.id):
-        if place.is_dir():
-            names = [name for name in os.listdir(place) if name.lower() == exercise.manifest.file.lower()]
-            for name in sorted(names, key=lambda name: name != exercise.manifest.file):
-                if (place / name).is_file():
-                    return place / name
+        if found := file_in(place, exercise.manifest.file):
+            return found
     return None
 
 

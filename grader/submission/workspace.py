@@ -5,62 +5,84 @@ to this very workspace, and not to whatever is later put at the same path.
 """
 
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from grader.course.exercise import Exercise
-from grader.errors import UsageError
 from grader.storage import content_hash, write_atomically
 from grader.user_folders import state_folder
 
 MARKER = ".grade-workspace"
+_TOKEN_BYTES = 16
+_LAST_PATH = "path"
 
 
-def add_starter_files(workspace: Path, exercises: Iterable[Exercise]) -> list[Path]:
-    """Returns the files that were missing. Nothing is ever overwritten."""
-    added = []
-    for exercise in exercises:
-        if workspace.resolve().is_relative_to(exercise.folder.parent):
-            raise UsageError(
-                f"{exercise.folder.parent} holds the course, not your work. Go to another folder and try again."
-            )
-        for name, content in exercise.starter_files.items():
-            path = workspace / exercise.id / name
-            if not os.path.lexists(path):
-                write_atomically(path, content)
-                added.append(path)
-    return added
+class Workspace(NamedTuple):
+    """One of this user's own."""
+
+    folder: Path  # resolved
+    state: Path  # what is remembered about it, in the user's state folder
 
 
-def claim(workspace: Path) -> None:
-    if not _is_claimed(workspace.resolve()):
-        token = os.urandom(16).hex().encode()
-        write_atomically(workspace / MARKER, token)
-        write_atomically(_record_of(workspace.resolve()), token)
+def claim(folder: Path) -> Workspace:
+    """A workspace that has moved keeps its token, and so its state. A copy gets a new one."""
+    folder = folder.resolve()
+    token = _token_in(folder) if claimed(folder) or has_moved(folder) else os.urandom(_TOKEN_BYTES).hex().encode()
+    write_atomically(folder / MARKER, token)
+    write_atomically(_record_of(folder), token)
+    write_atomically(_state_of(token) / _LAST_PATH, os.fsencode(folder))
+    return Workspace(folder, _state_of(token))
+
+
+def claimed(folder: Path) -> Workspace | None:
+    folder = folder.resolve()
+    with suppress(OSError):
+        token = _record_of(folder).read_bytes()
+        if token and _token_in(folder) == token:
+            return Workspace(folder, _state_of(token))
+    return None
+
+
+def has_moved(folder: Path) -> bool:
+    """Whether it holds the token of a workspace of this user's that is no longer where it was."""
+    with suppress(OSError):
+        token = _token_in(folder)
+        return _token_in(Path(os.fsdecode((_state_of(token) / _LAST_PATH).read_bytes()))) != token
+    return False
 
 
 def enclosing_workspace(folder: Path) -> Path | None:
+    """This user's or anybody else's."""
     return next((parent for parent in (folder, *folder.parents) if os.path.isfile(parent / MARKER)), None)
+
+
+def own_workspace_around(path: Path) -> Workspace | None:
+    path = path.resolve()
+    return next(filter(None, map(claimed, (path, *path.parents))), None)
 
 
 def is_own_work(path: Path) -> bool:
     """A repository cloned into a workspace is still somebody else's code."""
     path = path.resolve()
     for folder in (path, *path.parents):
-        if _is_claimed(folder):
+        if claimed(folder):
             return True
         if os.path.lexists(folder / ".git") or os.path.lexists(folder / MARKER):
             return False
     return False
 
 
-def _is_claimed(folder: Path) -> bool:
-    with suppress(OSError):
-        token = _record_of(folder).read_bytes()
-        return (folder / MARKER).is_file() and (folder / MARKER).read_bytes() == token
-    return False
+def _token_in(folder: Path) -> bytes:
+    if not os.path.isfile(folder / MARKER):
+        return b""
+    with (folder / MARKER).open("rb") as file:
+        return file.read(2 * _TOKEN_BYTES + 1)
 
 
 def _record_of(folder: Path) -> Path:
     return state_folder() / "workspaces" / content_hash({"path": os.fsencode(folder)})[:32]
+
+
+def _state_of(token: bytes) -> Path:
+    # Hashed, since a marker's content must never be read as a path.
+    return state_folder() / "by-token" / content_hash({"token": token})[:32]

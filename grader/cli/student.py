@@ -1,0 +1,46 @@
+"""What the student's commands share: the workspace's course, and its progress."""
+
+from pathlib import Path
+
+from grader.cli.options import progress as warn
+from grader.course.course import Course
+from grader.course.exercise import Exercise
+from grader.errors import UsageError
+from grader.result import Result
+from grader.submission.enrolment import course_folder_of
+from grader.submission.files import Submission
+from grader.submission.progress import after_grading, read_progress, save_progress
+from grader.submission.search import workspace_near
+from grader.submission.workspace import Workspace, is_own_work, own_workspace_around
+
+
+def course_folder_for(named: Path | None, path: Path | None = None) -> Path | None:
+    """The named course, or else the workspace's. Commands that grade other people's code never ask this."""
+    return named or course_folder_of(workspace_near(path))
+
+
+def course_for(named: Path | None, path: Path | None = None) -> Course:
+    return Course(course_folder_for(named, path))
+
+
+def required_workspace() -> Workspace:
+    workspace = workspace_near()
+    if workspace is None:
+        raise UsageError("There is no workspace of yours here. Go to yours, or make one with `grade init DIR`.")
+    return workspace
+
+
+def record_grading(answer: Path, exercise: Exercise, submission: Submission, result: Result) -> None:
+    """Only own work counts. Trouble with the record is a warning, and never costs the verdict."""
+    from grader.report.text import distinct_failures
+
+    workspace = own_workspace_around(answer)
+    if workspace is None or not is_own_work(answer):
+        return
+    try:
+        before = read_progress(workspace, exercise, warn)
+    except UsageError as error:
+        warn(f"Progress was not saved. {error}")
+        return
+    findings = [finding for _, finding in distinct_failures(result)]
+    save_progress(workspace, exercise, after_grading(before, exercise, submission, result, findings), warn)

@@ -1,0 +1,94 @@
+"""Handing a course's starter files to a workspace, and bringing them up to date. No edit is ever lost."""
+
+import os
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from itertools import count
+from pathlib import Path
+
+from grader.course.exercise import MANIFEST, Exercise
+from grader.errors import UsageError
+from grader.storage import write_atomically
+from grader.submission import workspace as workspaces
+from grader.submission.files import same_text
+from grader.submission.search import file_in
+from grader.submission.workspace import Workspace
+
+# Batch intake skips hidden folders, and nothing takes a .bak file for Python.
+EARLIER = ".earlier"
+
+
+class Outcome(Enum):
+    ADDED = auto()
+    UPDATED = auto()
+    CURRENT = auto()
+    EDITED = auto()
+    EDITED_AND_OUTDATED = auto()
+
+
+def hand_out(folder: Path, exercises: Sequence[Exercise], claim: bool) -> dict[Path, Outcome]:
+    for exercise in exercises:
+        _refuse_course(folder, exercise)
+    workspace = workspaces.claim(folder) if claim else workspaces.claimed(folder)
+    return dict(outcome for exercise in exercises for outcome in _hand_out(folder, exercise, workspace))
+
+
+def restore_stub(workspace: Workspace, exercise: Exercise) -> tuple[Path, Path | None]:
+    """Returns the answer's path, and that of the copy of the work, if there was any."""
+    _refuse_course(workspace.folder, exercise)
+    folder, name = workspace.folder / exercise.id, exercise.manifest.file
+    answer = file_in(folder, name) or folder / name
+    for path in (folder, answer, folder / EARLIER):
+        if _is_linked(path, workspace):
+            raise UsageError(f"{path} is a link, so nothing was reset. Put a copy in its place and try again.")
+    copy = None
+    if answer.exists() and (work := answer.read_bytes()) != exercise.stub:
+        names = (folder / EARLIER / f"{answer.stem}.{number}.bak" for number in count(1))
+        copy = next(path for path in names if not os.path.lexists(path))
+        write_atomically(copy, work)
+    write_atomically(answer, exercise.stub)
+    write_atomically(_as_given(workspace, exercise, name), exercise.stub)
+    return answer, copy
+
+
+def _hand_out(folder: Path, exercise: Exercise, workspace: Workspace | None) -> Iterator[tuple[Path, Outcome]]:
+    for name, content in exercise.starter_files.items():
+        path = file_in(folder / exercise.id, name) or folder / exercise.id / name
+        record = _as_given(workspace, exercise, name) if workspace else None
+        given = record.read_bytes() if record and record.is_file() else None
+        present = path.read_bytes() if path.is_file() else None
+        if not os.path.lexists(path):
+            outcome = Outcome.ADDED
+        elif present == content:
+            outcome = Outcome.CURRENT
+        elif workspace and _is_copy(present, given) and not _is_linked(path, workspace):
+            outcome = Outcome.CURRENT if given == content else Outcome.UPDATED
+        else:
+            outcome = Outcome.EDITED if given in (None, content) else Outcome.EDITED_AND_OUTDATED
+        if outcome in (Outcome.ADDED, Outcome.UPDATED):
+            write_atomically(path, content)
+        if record and outcome is not Outcome.EDITED_AND_OUTDATED:
+            write_atomically(record, content)
+        yield path, outcome
+
+
+def _as_given(workspace: Workspace, exercise: Exercise, name: str) -> Path:
+    """A starter file as it was handed out, which tells the student's edits from the course's."""
+    return workspace.state / "given" / exercise.id / name
+
+
+def _is_copy(present: bytes | None, given: bytes | None) -> bool:
+    return present is not None and given is not None and same_text(present, given)
+
+
+def _is_linked(path: Path, workspace: Workspace) -> bool:
+    """Whether the file or its folder is a link or a junction."""
+    return Path(os.path.realpath(path)) not in (
+        workspace.folder / path.name,
+        workspace.folder / path.parent.name / path.name,
+    )
+
+
+def _refuse_course(folder: Path, exercise: Exercise) -> None:
+    if folder.resolve().is_relative_to(exercise.folder.parent) or (folder / exercise.id / MANIFEST).exists():
+        raise UsageError(f"{folder.resolve()} is part of a course, not your work. Go to another folder and try again.")
