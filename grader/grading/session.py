@@ -16,7 +16,7 @@ from grader.submission.files import Submission
 # Imported once and not in every call, when the code has a word that matches. The nursery may be root,
 # so the submission only ever picks from this table and the manifest's packages.
 _WARM_IMPORTS = {
-    r"\b(asyncio|async)\b": ["asyncio", "concurrent.futures.thread"],
+    r"\b(asyncio|async)\b": ["asyncio", "concurrent.futures.thread", "encodings.idna"],
     r"ThreadPoolExecutor": ["concurrent.futures.thread"],
     r"ProcessPoolExecutor": ["concurrent.futures.process"],
     r"multiprocessing|ProcessPoolExecutor": ["multiprocessing.popen_fork", "multiprocessing.synchronize"],
@@ -53,7 +53,7 @@ class Session:
         """The judge's web port. Asking for it waits until the submission is loaded."""
         loaded = self.sandbox.receive(_Loaded)
         if not loaded.can_simulate and not self.real_time:
-            self._use_real_clock("this system does not show what its threads wait for")
+            self._use_real_clock("Practice only. This system cannot simulate time, so machine load counts.")
         return loaded.port
 
     def call(self, request: Request, tasks: dict[str, Task]) -> tuple[Trace, Limits]:
@@ -72,7 +72,7 @@ class Session:
         if trace.ending == "starved":
             raise GraderFailure("This machine is too busy to finish the grading. Nothing was scored; try again.")
         if trace.ending == "real-wait" and not self.real_time:
-            self._use_real_clock(f"the code waits on {trace.detail}, which the simulated clock cannot follow")
+            self._use_real_clock(f"Timed on the real clock, where load counts: the code waits on {trace.detail}.")
             return self._run(scenario)
         if trace.ending == "limit" and trace.detail not in ("output", "memory", "threads"):
             self._strikes += PATIENCE // 2 if self.real_time or trace.detail == "stuck" else 1
@@ -90,8 +90,8 @@ class Session:
             clock_steps=int(limits.clock_steps * SHORT_STEPS),
         )
 
-    def _use_real_clock(self, reason: str) -> None:
-        self.notes.append(f"Timed on the real clock, where machine load counts: {reason}.")
+    def _use_real_clock(self, note: str) -> None:
+        self.notes.append(note)
         self.real_time = True
         self._send_load()
         self.sandbox.receive(_Loaded)

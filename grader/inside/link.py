@@ -15,9 +15,14 @@ class Link:
         try:
             self.socket = _spare.pop()
         except IndexError:
-            self.socket = _socket.socket(_socket.AF_UNIX)
+            settings = Settings.from_environment()
+            address = settings.control_address
+            self.socket = _socket.socket(_socket.AF_UNIX if isinstance(address, str) else _socket.AF_INET)
             self.socket.settimeout(None)
-            self.socket.connect(Settings.from_environment().control_socket)
+            self.socket.connect(address if isinstance(address, str) else tuple(address))
+            if not isinstance(address, str):
+                self.socket.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
+                self.send(settings.name, os.getpid())
 
     def __enter__(self) -> "Link":
         return self
@@ -60,4 +65,5 @@ def _forget_parents_sockets() -> None:
 
 
 _spare: list[_socket.socket] = []
-os.register_at_fork(after_in_child=_forget_parents_sockets)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_parents_sockets)

@@ -2,22 +2,23 @@
 
 import json
 import os
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 VARIABLE = "GRADE_SETTINGS"
+NEEDED_TO_START = ("LD_LIBRARY_PATH", "SYSTEMROOT")  # all that a sandbox takes from the environment
 CORES = 4
 TICKS_PER_SECOND = 1_000_000  # the clock counts whole microseconds, so equal times are exactly equal
 
 
 class Settings(NamedTuple):
-    control_socket: str
+    control_address: str | list[Any]  # a Unix socket, or where there is none a host and port
     clock_page: str
     code_folder: str
     own_files: list[str]  # the student's, as opposed to those that the exercise provides
     package_folder: str | None
     packages: list[str]  # import names
     work_functions: list[str]  # "module.function"
-    semaphore_prefix: str
+    name: str  # the judge's own, which others on the machine cannot know
     user: int | None
     real_time: bool
 

@@ -1,7 +1,6 @@
-"""The judge as a plain child process. It gives the same verdicts as Docker, but confines nothing."""
+"""The judge as a plain child process. It confines nothing. On Linux it gives the same verdicts as Docker."""
 
 import os
-import socket
 import subprocess
 import sys
 import tempfile
@@ -9,16 +8,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from grader.errors import SandboxUnavailable
+from grader.inside.settings import NEEDED_TO_START
 from grader.sandbox import packages
-from grader.sandbox.sandbox import SILENCE_SECONDS, Sandbox, judge_command
+from grader.sandbox.sandbox import Sandbox, judge_command
 
 
-def require_local_support() -> None:
-    if sys.platform != "linux":
-        raise SandboxUnavailable(
-            "The local sandbox needs Linux. Start Docker Desktop, or on Windows run `grade` inside WSL 2."
-        )
+def _is_portable() -> bool:
+    """Whether the judge must do without fork and /proc, as on macOS and Windows."""
+    linux = hasattr(os, "fork") and os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+    return not linux or bool(os.environ.get("GRADE_PORTABLE"))
 
 
 class LocalSandbox(Sandbox):
@@ -27,29 +25,35 @@ class LocalSandbox(Sandbox):
     def __init__(self, progress: Callable[[str], None], user: int | None = None) -> None:
         """A `user` is only for root in a throwaway container: the judge then empties /tmp and /dev/shm."""
         super().__init__()
-        require_local_support()
         self._progress = progress
-        self._socket, theirs = socket.socketpair()
-        self._socket.settimeout(SILENCE_SECONDS)
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the judge
-        # Short paths, because a socket's may be only 107 bytes long.
-        arguments = ["/tmp"] if user is None else ["/run", str(user)]
-        with theirs:
-            self._judge = subprocess.Popen(
-                judge_command(os.path.realpath(sys.executable), str(Path(__file__).parents[2]), *arguments),
-                stdin=theirs.fileno(),
-                stdout=theirs.fileno(),
-                stderr=self._errors,
-                cwd="/",
-                env={name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"},
-                start_new_session=True,  # Ctrl-C must not stop it from cleaning up
-            )
+        # Short paths on Linux, because a socket's may be only 107 bytes long.
+        if user is not None:
+            arguments = ["/run", str(user)]
+        else:
+            arguments = [tempfile.gettempdir(), "portable"] if _is_portable() else ["/tmp"]
+        python = getattr(sys, "_base_executable", sys.executable)  # outside the grader's own virtual environment
+        self._judge = subprocess.Popen(
+            judge_command(python, str(Path(__file__).parents[2]), *arguments),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            cwd=arguments[0],
+            env={name: os.environ[name] for name in NEEDED_TO_START if name in os.environ},
+            # Ctrl-C must not stop it from cleaning up.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        assert self._judge.stdin and self._judge.stdout
+        self._input, self._output = self._judge.stdin, self._judge.stdout
 
     def package_folder(self, requirements: str) -> str:
         return str(packages.installed(requirements, self._progress))
 
     def hang_up(self) -> None:
-        self._socket.close()
+        with suppress(OSError):
+            self._input.close()
+        self._output.close()
 
     def close(self) -> None:
         self.hang_up()
@@ -60,10 +64,11 @@ class LocalSandbox(Sandbox):
         self._errors.close()
 
     def _write(self, data: bytes) -> None:
-        self._socket.sendall(data)
+        self._input.write(data)
+        self._input.flush()
 
     def _read(self) -> bytes:
-        return self._socket.recv(2**20)
+        return self._output.readline()
 
     def _last_words(self) -> str:
         self._errors.seek(0)

@@ -97,13 +97,13 @@ def _with_helpers(name: str, source: bytes, find: FindModule) -> Submission:
         for module in _imported_names(unread.pop()) - tried:
             tried.add(module)
             for path, content in find(module):
-                if path not in files:
+                if path not in files and path.isprintable():  # else no import statement could name it
                     files[path] = content
                     unread.append(content)
                     size += len(content)
                     check_limits()
     del files[name]
-    return Submission(name, source, dict(sorted(files.items())))
+    return Submission(name.encode(errors="replace").decode(), source, dict(sorted(files.items())))
 
 
 def _imported_names(source: bytes) -> set[str]:

@@ -1,7 +1,6 @@
 """Calls that did not return."""
 
 import re
-import signal
 
 from grader.course.manifest import Manifest
 from grader.grading.diagnosis.cause import HERE, Cause
@@ -83,7 +82,7 @@ def _unpicklable(reason: str) -> Cause:
 def _exited(status: int, importing: str) -> Cause:
     if status == _SIGKILL:
         return Cause(Kind.LIMIT, f"Your process was killed{importing}, as happens when memory runs out.")
-    how = f"with status {status}" if status >= 0 else f"on signal {-status} ({signal.strsignal(-status)})"
+    how = f"with status {status}" if status >= 0 else f"on signal {-status}"
     return Cause(Kind.EXITED, f"Your process ended {how}{importing}, without returning a result.")
 
 

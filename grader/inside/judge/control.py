@@ -28,7 +28,8 @@ _OWN_JOB = re.compile(r'"(.{0,200}):(\d{1,4}(?:\.\d{0,20})?)"')
 class World:
     """All that the messages of one call act on."""
 
-    def __init__(self, scenario: dict[str, Any], schedule: Schedule, record: Record) -> None:
+    def __init__(self, scenario: dict[str, Any], schedule: Schedule, record: Record, name: str) -> None:
+        self.name = name
         self.request = scenario["request"]
         self.jobs = {
             json.dumps(key): task | {"key": key} for key, task in scenario["tasks"].items() if task["kind"] != "request"
@@ -45,7 +46,9 @@ class ControlClient(Connection):
     def __init__(self, switchboard: Switchboard, peer: socket.socket, world: World) -> None:
         super().__init__(switchboard, peer)
         self._world = world
-        self._process = struct.unpack("3i", peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0]
+        self._process = 0  # over TCP, it is the first message that says
+        if peer.family != socket.AF_INET:
+            self._process = struct.unpack("3i", peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0]
         self._withdraw: Callable[[], None] | None = None  # set while a reply is owed
 
     def on_received(self) -> None:
@@ -69,6 +72,11 @@ class ControlClient(Connection):
         world = self._world
         if self._withdraw and verb != "wake":
             raise ValueError("one question at a time")
+        if not self._process:
+            if verb != world.name or int(detail) <= 0:
+                raise ValueError("a stranger")
+            self._process = int(detail)
+            return
         match verb:
             case "sleep":
                 self._wait(_ticks(detail), None)
@@ -107,6 +115,13 @@ class ControlClient(Connection):
                 self._reply(None)
             case "notice":
                 world.record.notice(detail)
+            case "threads":
+                world.record.census(min(int(detail), 10**6), 0)
+            case "starting":
+                world.schedule.hold()
+                self._reply(None)
+            case "started":
+                world.schedule.release()
             case "real-wait":
                 raise CallOver("real-wait", detail[:100])
             case "ended":
@@ -153,7 +168,7 @@ class ControlClient(Connection):
             world.record.end_work(work, plan["fate"])
             if plan["fate"] == "crashes":
                 self._withdraw = None
-                with suppress(ProcessLookupError):
+                with suppress(OSError):
                     os.kill(self._process, KILL)
             else:
                 self._reply({"answer": spec["answer"]} if plan["fate"] == "answers" else {"fails": True})

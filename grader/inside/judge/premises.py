@@ -12,20 +12,23 @@ SHARED_MEMORY = "/dev/shm"
 
 
 class Premises:
-    def __init__(self, parent: str, user: int | None) -> None:
+    def __init__(self, parent: str, user: int | None, portable: bool) -> None:
         """With a `user`, the machine is a container of ours, and the submission runs as that user."""
         self.user = user
         self.name = f"grade-{os.urandom(6).hex()}"
-        self.folder = os.path.join(os.path.realpath(parent), self.name)
+        self.folder = os.path.join(os.path.realpath(parent), f"grade-{os.urandom(6).hex()}")
         os.umask(0o022)
         os.mkdir(self.folder, 0o700 if user is None else 0o711)
         self.scratch = self.path("scratch") if user is None else "/tmp"
         os.makedirs(self.scratch, exist_ok=True)
         with open(self.path("clock"), "w+b") as file:
             file.truncate(8)
-            self.clock_page = memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
-        self.control = _listener(socket.AF_UNIX, self.path("control"))
-        os.chmod(self.path("control"), 0o666)
+            self.clock_page = None if portable else memoryview(mmap.mmap(file.fileno(), 8)).cast("q")
+        if portable:
+            self.control = _listener(socket.AF_INET, ("127.0.0.1", 0))
+        else:
+            self.control = _listener(socket.AF_UNIX, self.path("control"))
+            os.chmod(self.path("control"), 0o666)
         self.web = _listener(socket.AF_INET, ("127.0.0.1", 0))
 
     def path(self, name: str) -> str:

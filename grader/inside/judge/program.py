@@ -1,140 +1,112 @@
-"""A submission that is ready to be called: its files, its nursery, and the end of all its processes."""
+"""A submission that is ready to be called. How its processes are started, watched and ended depends on the system."""
 
 import binascii
 import os
-import signal
-import socket
 import sys
-import time
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from typing import Any
 
-from grader.inside.judge import procfs
 from grader.inside.judge.premises import Premises, empty
-from grader.inside.settings import Settings
+from grader.inside.judge.record import Record
+from grader.inside.judge.switchboard import Switchboard
+from grader.inside.settings import NEEDED_TO_START, Settings
 
 _BOOT = os.path.join(os.path.dirname(os.path.dirname(__file__)), "boot")
-_NURSERY = "import sys; from grader.inside.runtime.nursery import serve; serve(sys.argv[1:])"
 
 
-class Program:
+class HostGone(Exception):
+    pass
+
+
+class Program(ABC):
+    can_simulate = False
+
     def __init__(self, load: dict[str, Any], premises: Premises) -> None:
-        self._premises = premises
+        self._load, self._premises = load, premises
         self.real_time: bool = load["real_time"]
         self._folder = premises.path("code")
-        self._exit_due = False
-        self._write(load["own_files"] | load["provided_files"])
+        self._write_files()
+
+    @abstractmethod
+    def start_call(self, switchboard: Switchboard, record: Record, limits: dict[str, Any]) -> None:
+        """From here on, the output goes to the record, and the end of the caller's process raises CallOver."""
+
+    @abstractmethod
+    def check_on_call(self) -> None:
+        """Called often. Raises CallOver at a limit."""
+
+    @abstractmethod
+    def stop_listening(self) -> int:
+        """Take in the last output. Returns how many processes the caller has left."""
+
+    @abstractmethod
+    def end_call(self) -> None:
+        """End all of the call's processes."""
+
+    def idle(self) -> bool:
+        """Whether all of them wait. Only asked of a program that `can_simulate`."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        empty(self._folder)
+
+    def take_new_source(self, load: dict[str, Any]) -> bool:
+        """Stay warm if only the text of the student's files has changed."""
+        old, new = (each | {"own_files": list(each["own_files"])} for each in (self._load, load))
+        if old == new:
+            self._load = load
+            self._write_files()
+        return bool(old == new)
+
+    def without_paths(self, text: str) -> str:
+        # The second form is how a path reads within JSON.
+        for folder in (self._folder + os.sep, (self._folder + os.sep).replace("\\", "\\\\")):
+            text = text.replace(folder, "")
+        return text
+
+    def _command(self, module: str) -> list[str]:
+        start = f"import sys; from grader.inside.runtime.{module} import main; main(sys.argv[1:])"
+        return [sys.executable, "-s", "-P", "-c", start, *self._load["preload"]]
+
+    def _environment(self) -> dict[str, str]:
+        """Built from next to nothing, so that no verdict and no secret comes from the machine."""
+        premises = self._premises
         settings = Settings(
-            control_socket=premises.path("control"),
+            control_address=premises.control.getsockname(),
             clock_page=premises.path("clock"),
             code_folder=self._folder,
-            own_files=list(load["own_files"]),
-            package_folder=load["package_folder"],
-            packages=load["packages"],
-            work_functions=load["work_functions"],
-            semaphore_prefix=premises.name,
+            own_files=list(self._load["own_files"]),
+            package_folder=self._load["package_folder"],
+            packages=self._load["packages"],
+            work_functions=self._load["work_functions"],
+            name=premises.name,
             user=premises.user,
             real_time=self.real_time,
         )
-        self.nursery, theirs = socket.socketpair()
-        self.output, printed = os.pipe()
-        os.set_blocking(self.output, False)
-        self._nursery_pid = os.posix_spawn(
-            sys.executable,
-            [sys.executable, "-s", "-P", "-c", _NURSERY, *load["preload"]],
-            self._environment() | settings.to_environment(),
-            file_actions=[
-                (os.POSIX_SPAWN_DUP2, theirs.fileno(), 0),
-                (os.POSIX_SPAWN_DUP2, printed, 1),
-                (os.POSIX_SPAWN_DUP2, printed, 2),
-            ],
-        )
-        theirs.close()
-        os.close(printed)
-        self._hear_from_nursery()  # its start is the grader's time, and its failure the grader's
-        self.read_output()
-
-    def start_call(self) -> None:
-        self.nursery.send(b"!")
-        self._exit_due = True
-
-    def exit_status(self) -> int:
-        self._exit_due = False
-        return int(self._hear_from_nursery())
-
-    def children(self) -> int:
-        return max(0, len(procfs.descendants()) - 2)  # less the nursery and the caller
-
-    def end_call(self) -> None:
-        kill_descendants(self._premises.user, spare=self._nursery_pid)
-        if self._exit_due:
-            self.exit_status()
-        while self.read_output():
-            pass
-        self._premises.tidy()
-
-    def read_output(self) -> bytes:
-        try:
-            return os.read(self.output, 65536)
-        except BlockingIOError:
-            return b""
-
-    def without_paths(self, text: str) -> str:
-        return text.replace(self._folder + os.sep, "")
-
-    def close(self) -> None:
-        kill_descendants(self._premises.user)
-        self.nursery.close()
-        os.close(self.output)
-        empty(self._folder)
-
-    def _hear_from_nursery(self) -> bytes:
-        if not (line := self.nursery.recv(32)):
-            raise RuntimeError(f"the nursery ended: {self.read_output().decode(errors='replace')}")
-        return line
-
-    def _write(self, files: dict[str, str]) -> None:
-        for name, content in files.items():
-            path = os.path.normpath(os.path.join(self._folder, name))
-            if not path.startswith(self._folder + os.sep):
-                raise ValueError(f"{name!r} leaves the submission's folder")
-            # A name that no file system takes, or that clashes with another, could not be imported anyway.
-            with suppress(NotADirectoryError, FileExistsError, IsADirectoryError):
-                os.makedirs(os.path.dirname(path), exist_ok=True)
-                if all(len(os.fsencode(part)) < 256 for part in name.split("/")):
-                    with open(path, "wb") as file:
-                        file.write(binascii.a2b_base64(content))
-
-    def _environment(self) -> dict[str, str]:
-        """Built from nothing, so that no verdict and no secret comes from the machine."""
         return {
+            **{name: os.environ[name] for name in NEEDED_TO_START if name in os.environ},
+            **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), premises.scratch),
             "PATH": os.pathsep.join([os.path.dirname(sys.executable), "/usr/local/bin", os.defpath]),
-            "HOME": self._premises.scratch,
-            "TMPDIR": self._premises.scratch,
             "LANG": "C.UTF-8",
             "TZ": "UTC",
+            "no_proxy": "*",  # macOS and Windows keep proxies outside the environment too
             "MALLOC_ARENA_MAX": "2",
             "PYTHONHASHSEED": "0",
             "PYTHONPATH": _BOOT,
             "PYTHONUNBUFFERED": "1",
             "PYTHONUTF8": "1",
-        } | {name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"}
+            **settings.to_environment(),
+        }
 
-
-def kill_descendants(user: int | None, spare: int | None = None) -> None:
-    if user:
-        # One call reaches all of that user's processes at once, so none can outrun it by forking.
-        # Our real uid is meanwhile a third one: not root, which would reach the nursery, and not theirs.
-        os.setresuid(user + 1, user, 0)
-        with suppress(ProcessLookupError):
-            os.kill(-1, signal.SIGKILL)
-        os.setresuid(0, 0, 0)
-    while others := [process for process in procfs.descendants() if process != spare]:
-        for process in others:
-            for kill in (os.kill, os.killpg):
-                with suppress(ProcessLookupError):
-                    kill(process, signal.SIGKILL)
-        time.sleep(0.0002)
-        for process in others:
-            with suppress(ChildProcessError):
-                os.waitpid(process, os.WNOHANG)
+    def _write_files(self) -> None:
+        for name, content in (self._load["own_files"] | self._load["provided_files"]).items():
+            path = os.path.normpath(os.path.join(self._folder, name))
+            if not path.startswith(self._folder + os.sep):
+                raise ValueError(f"{name!r} leaves the submission's folder")
+            # A name that no file system takes, or that clashes with another, could not be imported anyway.
+            if "\0" not in name and len(path) < 1000 and all(len(part.encode()) < 256 for part in name.split("/")):
+                with suppress(NotADirectoryError, FileExistsError, IsADirectoryError):
+                    os.makedirs(os.path.dirname(path), exist_ok=True)
+                    with open(path, "wb") as file:
+                        file.write(binascii.a2b_base64(content))

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from grader.inside.judge.schedule import Schedule
+from grader.inside.settings import TICKS_PER_SECOND
 
 MOST_WORK = 5000
 MOST_MARKS = 5000
@@ -19,9 +20,11 @@ class CallOver(Exception):
 
 
 class Record:
-    def __init__(self, schedule: Schedule, output_limit: int) -> None:
+    def __init__(self, schedule: Schedule, limits: dict[str, Any]) -> None:
         self._schedule = schedule
-        self._output_room = output_limit
+        self._limits = limits
+        self._output_room = limits["output_kb"] * 1024
+        self.steps = 0
         self.began: int | None = None
         self.work: list[dict[str, Any]] = []
         self._tries: Counter[str] = Counter()
@@ -47,6 +50,15 @@ class Record:
         self.in_flight -= 1
         self.last_work_at = self._schedule.now
         work.update(end=self.last_work_at, fate=fate)
+
+    def step_to(self, moment: int) -> None:
+        self.steps += 1
+        if moment > self._limits["simulated_seconds"] * TICKS_PER_SECOND:
+            raise CallOver("limit", "time")
+        if not self.in_flight and moment - self.last_work_at > self._limits["quiet_seconds"] * TICKS_PER_SECOND:
+            raise CallOver("limit", "quiet")
+        if self.steps > self._limits["clock_steps"]:
+            raise CallOver("limit", "steps")
 
     def census(self, threads: int, processes: int) -> None:
         self.most_threads, self.most_processes = max(self.most_threads, threads), max(self.most_processes, processes)

@@ -8,6 +8,8 @@ from enum import IntEnum
 
 from grader.inside.settings import TICKS_PER_SECOND
 
+LONGEST_HOLDS_SECONDS = 20.0  # in all, since a process that was announced may never start
+
 
 class Rank(IntEnum):
     """Breaks ties as reality does: a timeout of one second ends before a one-second fetch arrives."""
@@ -32,15 +34,34 @@ class Schedule:
         self._page = page
         self._events: list[tuple[int, Rank, int, Event]] = []
         self._order = itertools.count()
-        self._started_ns = time.monotonic_ns()
+        self._real_origin = time.monotonic()
+        self._holds, self._held_at = 0, 0.0
+        self._hold_left = LONGEST_HOLDS_SECONDS
         if page is not None:
             page[0] = 0
 
     @property
     def now(self) -> int:
-        if self._page is None:
-            return (time.monotonic_ns() - self._started_ns) * TICKS_PER_SECOND // 10**9
-        return self._page[0]
+        if self._page is not None:
+            return self._page[0]
+        real = time.monotonic()
+        return round((real - self._held(real) - self._real_origin) * TICKS_PER_SECOND)
+
+    def hold(self) -> None:
+        """Stop real time from counting until as many releases have come."""
+        if not self._holds:
+            self._held_at = time.monotonic()
+        self._holds += 1
+
+    def release(self) -> None:
+        if self._holds == 1:
+            held = self._held(time.monotonic())
+            self._real_origin += held
+            self._hold_left -= held
+        self._holds = max(0, self._holds - 1)
+
+    def _held(self, real: float) -> float:
+        return min(real - self._held_at, self._hold_left) if self._holds else 0
 
     def at(self, due: int, rank: Rank, action: Callable[[], None]) -> Event:
         event = Event(max(due, self.now), action)

@@ -3,6 +3,7 @@
 import select
 import selectors
 import socket
+import sys
 from collections.abc import Callable
 
 from grader.inside.judge.record import CallOver
@@ -31,9 +32,10 @@ class Switchboard:
 
     def serve(self, patience: float = 0) -> bool:
         """Handle what is ready, waiting that many real seconds for it. Returns whether anything was."""
-        if patience > 0:
+        if patience > 0 and sys.platform == "linux":
             select.select([self.selector], [], [], patience)  # epoll itself rounds up to milliseconds
-        ready = self.selector.select(0)
+            patience = 0
+        ready = self.selector.select(patience)
         for key, _ in ready:
             key.data()
         if self.buffered > MOST_BUFFERED:

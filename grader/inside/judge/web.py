@@ -2,6 +2,7 @@
 
 import re
 import socket
+import sys
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -61,7 +62,8 @@ class WebClient(Connection):
 
     def on_received(self) -> None:
         # Else Nagle's algorithm holds back the client's next write, on a real timer, while all look idle.
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+        if sys.platform == "linux":
+            self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
         # The answer is still sent: a client that has closed only its own half reads it.
         if self._work and not self.reading:
             self._work["hung_up"] = self._schedule.now

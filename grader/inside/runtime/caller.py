@@ -13,9 +13,10 @@ from grader.inside.link import ask
 from grader.inside.runtime.inspector import start_inspector
 from grader.inside.runtime.notices import watch_for_mistakes
 from grader.inside.runtime.outcome import describe_error, describe_value
+from grader.inside.settings import Settings
 
 
-def call_submission() -> NoReturn:
+def call_submission(settings: Settings) -> NoReturn:
     pid = os.getpid()
 
     def finish(outcome: dict[str, object]) -> NoReturn:
@@ -34,7 +35,11 @@ def call_submission() -> NoReturn:
             outcome = describe_error(error)
         finish(outcome)
 
-    start_inspector()
+    sys.path.insert(0, settings.code_folder)
+    os.environ["PYTHONPATH"] += os.pathsep + settings.code_folder
+    if random := sys.modules.get("random"):
+        random.seed(0)
+    start_inspector(counts_threads=settings.real_time)
     watch_for_mistakes()
     request = ask("request")
     try:

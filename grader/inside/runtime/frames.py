@@ -20,7 +20,7 @@ Place = dict[str, object]
 def own_files() -> dict[str, str]:
     """The name of each of the student's files, by its path."""
     settings = Settings.from_environment()
-    return {os.path.join(settings.code_folder, name): name for name in settings.own_files}
+    return {os.path.normpath(os.path.join(settings.code_folder, name)): name for name in settings.own_files}
 
 
 def stack_of(frame: FrameType | None) -> list[FrameType]:

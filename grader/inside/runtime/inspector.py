@@ -14,21 +14,21 @@ from grader.inside.runtime.frames import Place, places_in_stack, stack_of
 MOST_THREADS_SHOWN = 8
 
 
-def start_inspector() -> None:
+def start_inspector(counts_threads: bool) -> None:
     link = Link()
     link.send("inspector")
-    # A raw thread, so that `threading` does not list it; it inherits a mask that leaves signals to others.
-    mask = _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals())
-    _thread.start_new_thread(_Inspector(_thread.get_ident()).serve, (link,))
-    _signal.pthread_sigmask(_signal.SIG_SETMASK, mask)
+    # A raw thread, so that `threading` does not list it.
+    _thread.start_new_thread(_Inspector(_thread.get_ident(), counts_threads).serve, (link,))
 
 
 class _Inspector:
-    def __init__(self, caller: int) -> None:
-        self._caller = caller
+    def __init__(self, caller: int, counts_threads: bool) -> None:
+        self._caller, self._counts_threads = caller, counts_threads
         self._ping_due = False
 
     def serve(self, link: Link) -> None:
+        if sys.platform != "win32":  # signals are for the student's threads
+            _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals())
         while True:
             self._answer(link, everyone=link.receive() == "everyone")
 
@@ -49,6 +49,8 @@ class _Inspector:
             with suppress(RuntimeError):  # the loop has just closed
                 loop.call_soon_threadsafe(self._pong)
                 self._ping_due = True
+        if self._counts_threads:
+            link.send("threads", len(threads))  # the caller has been taken out, and we stand in for it
         link.send("blocked-at" if blocked else "waiting-at", json.dumps(places))
 
     def _pong(self) -> None:

@@ -6,6 +6,7 @@ import sys
 
 from grader.inside.patching import rebind_early_imports, replace_function
 from grader.inside.runtime import loader
+from grader.inside.runtime.starting import announce_arrival
 from grader.inside.settings import CORES, Settings
 
 
@@ -15,7 +16,9 @@ def prepare_interpreter() -> None:
     if settings.package_folder:
         sys.path.append(settings.package_folder)
     _pin_core_count()
-    if not settings.real_time:
+    if settings.real_time:
+        announce_arrival()
+    else:
         from grader.inside.clock import files, locks, readings, timers
 
         for part in (readings, timers, files, locks):
@@ -26,7 +29,8 @@ def prepare_interpreter() -> None:
 
 def _hide_installed_packages() -> None:
     # `site` appends these folders, and then whatever their .pth files name, after the standard library.
-    installed = set(site.getsitepackages())
+    # On Windows it also counts the prefix among them, which may stand anywhere.
+    installed = set(site.getsitepackages()) - {sys.prefix}
     del sys.path[next((at for at, path in enumerate(sys.path) if path in installed), len(sys.path)) :]
 
 

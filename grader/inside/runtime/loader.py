@@ -13,6 +13,7 @@ from typing import Any
 from grader.inside.clock.spinning import note_loop_turn
 from grader.inside.link import ask
 from grader.inside.patching import Function
+from grader.inside.runtime.frames import own_files
 from grader.inside.settings import Settings
 
 LOOP_HOOK = "__loop_turn__"
@@ -23,7 +24,7 @@ class ForbiddenImport(ModuleNotFoundError):
 
 
 def install(settings: Settings) -> None:
-    own = {os.path.join(settings.code_folder, name) for name in settings.own_files}
+    own = own_files()
     allowed = sys.stdlib_module_names | {"__main__", *settings.packages}
 
     def checked_import(

@@ -11,7 +11,7 @@ import stat
 import time
 from enum import Enum
 
-from grader.inside.judge import procfs
+from grader.inside.judge.linux import procfs
 from grader.inside.judge.record import CallOver
 
 # A wait for the GIL is timed too, but within 5 ms it ends or starts again.

@@ -13,6 +13,7 @@ _Answer = TypeVar("_Answer")
 class Usage(NamedTuple):
     cpu_seconds: float
     threads: int
+    processes: int  # like the threads, only those alive
     memory: int  # bytes; counts pages shared after a fork once for each process
 
 
@@ -74,14 +75,15 @@ def descendants() -> list[int]:
 
 def usage_of(processes: list[int]) -> Usage:
     """CPU time includes children that have been reaped, by these processes or by us."""
-    ticks = threads = pages = 0
+    ticks = threads = alive = pages = 0
     for process in processes:
         with suppress(OSError):
             fields = read(f"/proc/{process}/stat").rpartition(b")")[2].split()
             ticks += sum(map(int, fields[11:15]))
-            threads += int(fields[17])
+            if fields[0] != b"Z":
+                threads, alive = threads + int(fields[17]), alive + 1
             pages += int(fields[21])
-    return Usage(ticks / _CLOCK_TICKS + sum(os.times()[2:4]), threads, pages * _PAGE_SIZE)
+    return Usage(ticks / _CLOCK_TICKS + sum(os.times()[2:4]), threads, alive, pages * _PAGE_SIZE)
 
 
 def proportional_memory(processes: list[int]) -> int:

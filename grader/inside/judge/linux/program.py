@@ -1,0 +1,128 @@
+"""A program whose calls are forked from a nursery, and watched through /proc."""
+
+import os
+import resource
+import signal
+import socket
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from grader.inside.judge.linux import procfs
+from grader.inside.judge.linux.idleness import Idleness, can_see_idleness
+from grader.inside.judge.linux.usage import UsageLimits
+from grader.inside.judge.premises import Premises
+from grader.inside.judge.program import HostGone, Program
+from grader.inside.judge.record import CallOver, Record
+from grader.inside.judge.switchboard import Switchboard
+
+PR_SET_CHILD_SUBREAPER = 36
+MOST_OPEN_FILES = 8192
+
+
+def host_messages() -> Iterator[bytes]:
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, MOST_OPEN_FILES), hard))
+    if os.getpid() != 1:  # a worker whose parent has ended must stay in sight; process 1 adopts it anyway
+        import ctypes
+
+        ctypes.pythonapi.prctl(PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+    return iter(sys.stdin.buffer)
+
+
+class ForkedProgram(Program):
+    def __init__(self, load: dict[str, Any], premises: Premises) -> None:
+        super().__init__(load, premises)
+        self._nursery, theirs = socket.socketpair()
+        self._output, printed = os.pipe()
+        os.set_blocking(self._output, False)
+        self._nursery_pid = os.posix_spawn(
+            sys.executable,
+            self._command("nursery"),
+            self._environment(),
+            file_actions=[
+                (os.POSIX_SPAWN_DUP2, old, new) for new, old in enumerate([theirs.fileno(), printed, printed])
+            ],
+        )
+        theirs.close()
+        os.close(printed)
+        self._hear_from_nursery()  # its start is the grader's time, and its failure the grader's
+        self._read_output()
+        self.can_simulate = can_see_idleness()
+
+    def start_call(self, switchboard: Switchboard, record: Record, limits: dict[str, Any]) -> None:
+        self._switchboard, self._record = switchboard, record
+        self._usage, self._idleness = UsageLimits(limits, record), Idleness()
+        switchboard.watch(self._output, lambda: record.printed(self._read_output()))
+        switchboard.watch(self._nursery, self._on_exit)
+        switchboard.watch(0, _on_host_input)
+        self._nursery.send(b"!")
+        self._exit_due = True
+
+    def check_on_call(self) -> None:
+        self._usage.check(take_census=self.real_time)
+
+    def idle(self) -> bool:
+        if idle := self._idleness.idle():
+            self._usage.census(self._idleness.threads, self._idleness.processes)
+        return idle
+
+    def stop_listening(self) -> int:
+        self._switchboard.selector.unregister(self._output)
+        self._switchboard.selector.unregister(self._nursery)
+        with suppress(CallOver):
+            self._record.printed(self._read_output())
+        return max(0, len(procfs.descendants()) - 2)  # less the nursery and the caller
+
+    def end_call(self) -> None:
+        _kill_descendants(self._premises.user, spare=self._nursery_pid)
+        if self._exit_due:
+            self._hear_from_nursery()
+        while self._read_output():
+            pass
+
+    def close(self) -> None:
+        _kill_descendants(self._premises.user)
+        self._nursery.close()
+        os.close(self._output)
+        super().close()
+
+    def _on_exit(self) -> None:
+        self._exit_due = False
+        raise CallOver("exited", str(int(self._hear_from_nursery())))
+
+    def _read_output(self) -> bytes:
+        try:
+            return os.read(self._output, 65536)
+        except BlockingIOError:
+            return b""
+
+    def _hear_from_nursery(self) -> bytes:
+        if not (line := self._nursery.recv(32)):
+            raise RuntimeError(f"the nursery ended: {self._read_output().decode(errors='replace')}")
+        return line
+
+
+def _on_host_input() -> None:
+    raise HostGone  # the host sends nothing during a call, so this is the end of its stream
+
+
+def _kill_descendants(user: int | None, spare: int | None = None) -> None:
+    if user:
+        # One call reaches all of that user's processes at once, so none can outrun it by forking.
+        # Our real uid is meanwhile a third one: not root, which would reach the nursery, and not theirs.
+        os.setresuid(user + 1, user, 0)
+        with suppress(ProcessLookupError):
+            os.kill(-1, signal.SIGKILL)
+        os.setresuid(0, 0, 0)
+    while others := [process for process in procfs.descendants() if process != spare]:
+        for process in others:
+            for kill in (os.kill, os.killpg):
+                with suppress(ProcessLookupError):
+                    kill(process, signal.SIGKILL)
+        time.sleep(0.0005)
+        for process in others:
+            with suppress(ChildProcessError):
+                os.waitpid(process, os.WNOHANG)
