@@ -12,11 +12,12 @@ from grader.errors import GraderFailure
 @course_option
 def command(course_folder: Path | None) -> int:
     """Say what works on this machine, and how to mend the rest."""
+    from grader.cli.student import course_folder_for
     from grader.grading.health import examine
     from grader.report.text import one_line
 
     sandbox_works = False
-    for symptom in examine(course_folder, progress):
+    for symptom in examine(course_folder_for(course_folder), progress):
         sign = "ok " if symptom.works else "NO "
         click.echo(f"{sign} {symptom.subject}: {one_line(symptom.detail)}")
         sandbox_works |= symptom.works and symptom.subject.endswith("sandbox")

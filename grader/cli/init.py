@@ -30,11 +30,12 @@ def command(folder: Path | None, service: str | None, source: str | None, course
     if source and not service:
         raise click.UsageError("--grader is for a workflow. Add --ci github or --ci gitlab.")
     folder = folder or default_workspace()
-    known = workspaces.claim(folder) if workspaces.has_moved(folder) else workspaces.claimed(folder)
+    known = workspaces.claimed(folder) or workspaces.moved(folder)
     course = Course(course_folder or course_folder_of(known))
     exercises = course.exercises()
     if service:
         say(f"{add_workflow(folder, service, source)} grades pull requests. Commit it with your work.")
+    new = [exercise.id for exercise in exercises if not (folder / exercise.id).exists()]
     outcomes = hand_out(folder, exercises, claim=True)
     if course_folder:
         enrol(workspaces.claim(folder), course)
@@ -43,6 +44,8 @@ def command(folder: Path | None, service: str | None, source: str | None, course
     say(f"{folder.resolve()} is your workspace: {added or 'no'} file{'' if added == 1 else 's'} added.")
     if course_folder:
         say(f"It follows its own copy of the course in {course_folder}.")
+    if known and new:
+        say(f"New: {', '.join(new)}.")
     stubs = {(exercise.id, exercise.manifest.file.lower()) for exercise in exercises}
     for path, outcome in outcomes.items():
         name, id = path.relative_to(folder), path.parent.name

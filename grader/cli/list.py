@@ -10,12 +10,8 @@ from grader.cli.options import course_option
 @click.command()
 @course_option
 def command(course_folder: Path | None) -> None:
-    """Show the exercises."""
-    from grader.course.course import Course
+    """Show the exercises, and your progress."""
+    from grader.cli.standing import exercise_list
+    from grader.report.prose import Look
 
-    rows = [
-        (e.id, e.manifest.file, f"{e.max_score} points", e.manifest.title) for e in Course(course_folder).exercises()
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    click.echo("\n".join(exercise_list(course_folder, Look.of_standard_output())))

@@ -12,7 +12,8 @@ from grader import __version__
 from grader.cli.options import progress
 from grader.errors import GradeError, GraderFailure
 
-COMMANDS = ["init", "list", "doctor", "batch", "replay", "ci", "release"]  # each is a module of this package
+# Each is a module of this package.
+COMMANDS = ["init", "list", "show", "quiz", "hint", "reset", "doctor", "batch", "replay", "ci", "release"]
 INTERRUPTED = 130
 
 
@@ -31,7 +32,8 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    subcommand_metavar="EXERCISE [PATH] | COMMAND",
+    invoke_without_command=True,
+    subcommand_metavar="[EXERCISE [PATH] | COMMAND]",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="grade")
@@ -39,11 +41,15 @@ class _Commands(click.Group):
 def grade(context: click.Context) -> None:
     """Grade concurrency exercises on a simulated clock.
 
-    `grade ex3` grades your answer to ex3; `grade ex3 --help` shows its options.
+    `grade ex3` grades your answer to ex3; `grade ex3 --help` shows its options. `grade` alone says what to do next.
 
     Exit status: 0 full marks, 1 less, 2 a wrong call or a bad course, 3 the grader could not do its job.
     """
     context.obj = list(COMMANDS)
+    if context.invoked_subcommand is None:
+        from grader.cli.standing import advise
+
+        advise()
 
 
 def main() -> NoReturn:

@@ -10,13 +10,18 @@ from grader.result import Result
 from grader.submission.enrolment import course_folder_of
 from grader.submission.files import Submission
 from grader.submission.progress import after_grading, read_progress, save_progress
-from grader.submission.search import workspace_near
+from grader.submission.search import moved_workspace_near, workspace_near
 from grader.submission.workspace import Workspace, is_own_work, own_workspace_around
 
 
 def course_folder_for(named: Path | None, path: Path | None = None) -> Path | None:
     """The named course, or else the workspace's. Commands that grade other people's code never ask this."""
-    return named or course_folder_of(workspace_near(path))
+    if named:
+        return named
+    workspace = workspace_near(path)
+    if workspace is None and course_folder_of(moved_workspace_near(path)):
+        raise UsageError(how_to_get_a_workspace(path))  # the bundled course would give other verdicts
+    return course_folder_of(workspace)
 
 
 def course_for(named: Path | None, path: Path | None = None) -> Course:
@@ -26,8 +31,16 @@ def course_for(named: Path | None, path: Path | None = None) -> Course:
 def required_workspace() -> Workspace:
     workspace = workspace_near()
     if workspace is None:
-        raise UsageError("There is no workspace of yours here. Go to yours, or make one with `grade init DIR`.")
+        raise UsageError(how_to_get_a_workspace())
     return workspace
+
+
+def how_to_get_a_workspace(path: Path | None = None) -> str:
+    if moved := moved_workspace_near(path):
+        return (
+            f"This looks like a workspace that has moved. If the work in it is yours, run `grade init {moved.folder}`."
+        )
+    return "There is no workspace of yours here. Go to yours, or make one with `grade init`."
 
 
 def record_grading(answer: Path, exercise: Exercise, submission: Submission, result: Result) -> None:

@@ -4,29 +4,23 @@ import os
 from pathlib import Path
 
 from grader.course.exercise import MANIFEST, Exercise
-from grader.errors import UsageError
-from grader.submission.workspace import Workspace, enclosing_workspace, has_moved, own_workspace_around
+from grader.submission.workspace import Workspace, enclosing_workspace, moved, own_workspace_around
 
 DEFAULT_WORKSPACE = "work"
 
 
 def workspace_near(path: Path | None = None) -> Workspace | None:
     """This user's workspace at the path, or else at the current folder."""
-    for start in filter(None, (path, Path.cwd())):
-        for place in (start, start / DEFAULT_WORKSPACE):
-            if found := own_workspace_around(place):
-                return found
-            marked = enclosing_workspace(place.resolve())
-            if marked and has_moved(marked):
-                raise UsageError(f"Your workspace has moved. Run `grade init {marked}` to carry on there.")
-    return None
+    return next(filter(None, map(own_workspace_around, _places(path))), None)
+
+
+def moved_workspace_near(path: Path | None = None) -> Workspace | None:
+    return next(filter(None, map(moved, filter(None, map(enclosing_workspace, _places(path))))), None)
 
 
 def default_workspace() -> Path:
-    """Never somebody else's, since it is about to be claimed."""
     around = own_workspace_around(Path.cwd())
-    marked = enclosing_workspace(Path.cwd())
-    return around.folder if around else marked if marked and has_moved(marked) else Path(DEFAULT_WORKSPACE)
+    return around.folder if around else Path(DEFAULT_WORKSPACE)
 
 
 def file_in(folder: Path, name: str) -> Path | None:
@@ -51,3 +45,7 @@ def answer_near(folder: Path, exercise: Exercise) -> Path | None:
         if found and not found.with_name(MANIFEST).exists():
             return found
     return None
+
+
+def _places(path: Path | None) -> list[Path]:
+    return [place.resolve() for start in (path, Path.cwd()) if start for place in (start, start / DEFAULT_WORKSPACE)]

@@ -27,7 +27,7 @@ class Workspace(NamedTuple):
 def claim(folder: Path) -> Workspace:
     """A workspace that has moved keeps its token, and so its state. A copy gets a new one."""
     folder = folder.resolve()
-    token = _token_in(folder) if claimed(folder) or has_moved(folder) else os.urandom(_TOKEN_BYTES).hex().encode()
+    token = _token_in(folder) if claimed(folder) or moved(folder) else os.urandom(_TOKEN_BYTES).hex().encode()
     write_atomically(folder / MARKER, token)
     write_atomically(_record_of(folder), token)
     write_atomically(_state_of(token) / _LAST_PATH, os.fsencode(folder))
@@ -43,12 +43,14 @@ def claimed(folder: Path) -> Workspace | None:
     return None
 
 
-def has_moved(folder: Path) -> bool:
-    """Whether it holds the token of a workspace of this user's that is no longer where it was."""
+def moved(folder: Path) -> Workspace | None:
+    """The workspace whose token it holds, if that is no longer where it was. Only `claim` makes it own work."""
     with suppress(OSError):
         token = _token_in(folder)
-        return _token_in(Path(os.fsdecode((_state_of(token) / _LAST_PATH).read_bytes()))) != token
-    return False
+        last_path = Path(os.fsdecode((_state_of(token) / _LAST_PATH).read_bytes()))
+        if _token_in(last_path) != token:
+            return Workspace(folder.resolve(), _state_of(token))
+    return None
 
 
 def enclosing_workspace(folder: Path) -> Path | None:

@@ -1,0 +1,30 @@
+"""`grade reset`"""
+
+import os
+from pathlib import Path
+
+import click
+
+from grader.cli.options import course_option, exercise_argument, say
+from grader.cli.options import progress as warn
+
+
+@click.command()
+@exercise_argument
+@course_option
+def command(exercise_id: str, course_folder: Path | None) -> None:
+    """Restore the stub, and keep a copy of your work.
+
+    Every copy stays in the exercise's .earlier folder. Your other files and your best score stay as they are.
+    """
+    from grader.cli.student import course_for, required_workspace
+    from grader.submission.progress import Progress, read_progress, save_progress
+    from grader.submission.starters import restore_stub
+
+    exercise = course_for(course_folder).exercise(exercise_id)
+    workspace = required_workspace()
+    best = read_progress(workspace, exercise, warn).best
+    answer, copy = restore_stub(workspace, exercise)
+    save_progress(workspace, exercise, Progress(best=best), warn)
+    say(f"{os.path.relpath(answer)} is the stub again.")
+    say(f"Your work is kept in {os.path.relpath(copy)}." if copy else "There was no work in it to keep.")
