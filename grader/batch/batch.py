@@ -47,6 +47,7 @@ class Batch:
         students = found.student_ids | self.students.keys()
         self._overrides = read_overrides(self.store.folder / OVERRIDES, students, max_scores)
         for exercise in taken:
+            exercise.require_all_checks()
             if not self.store.course_of(exercise.digest).exists():
                 from grader.grading.suite import check_suite
 

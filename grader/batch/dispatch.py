@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 
 from grader.batch.store import Store
 from grader.batch.worker import Conditions, Outcomes, Paper, Task, grade_student
+from grader.errors import GradeError, GraderFailure
 from grader.result import SandboxKind
 
 OpenExecutor = Callable[[], AbstractContextManager[tuple[Executor, int]]]
@@ -53,20 +54,20 @@ class Dispatcher:
                     task = Task(self._sandbox, self._papers, self._conditions, submissions)
                     running[executor.submit(grade_student, task)] = wanted
                 except BrokenExecutor:
-                    self._keep(wanted, dict.fromkeys(wanted, "A worker process died."))
+                    self._keep(wanted, dict.fromkeys(wanted, GraderFailure("A worker process died.")))
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 wanted = running.pop(future)
                 try:
                     outcomes = future.result()
                 except Exception as error:  # a worker's fault is a grader error for this student alone
-                    outcomes = dict.fromkeys(wanted, f"{type(error).__name__}: {error}")
+                    outcomes = dict.fromkeys(wanted, GraderFailure(f"{type(error).__name__}: {error}"))
                 self._keep(wanted, outcomes)
                 advance()
 
     def _keep(self, wanted: Wanted, outcomes: Outcomes) -> None:
         for id, outcome in outcomes.items():
-            if isinstance(outcome, str):
-                self.failures[self.key(id, wanted[id])] = outcome
+            if isinstance(outcome, GradeError):
+                self.failures[self.key(id, wanted[id])] = str(outcome)
             else:
                 self._store.save_verdict(self.key(id, wanted[id]), outcome)
                 self.graded += 1

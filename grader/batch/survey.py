@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from grader.batch.records import Student
 from grader.course.exercise import Exercise
-from grader.intake import HandIn, Wanted, read_download, read_one_student
+from grader.intake import HandIn, read_download, read_one_student, wanted_for
 from grader.spreadsheet import fold
 from grader.suggestions import did_you_mean
 
@@ -28,7 +28,7 @@ class Survey(NamedTuple):
 def open_source(
     path: Path, exercises: Iterable[Exercise], student: str | None, known: Mapping[str, Student]
 ) -> Iterator[Source]:
-    wanted = [Wanted(e.id, e.manifest.file, e.manifest.entry, e.stub) for e in exercises]
+    wanted = wanted_for(exercises)
     if student is None:
         with read_download(path, wanted) as download:
             yield Source(download, download.layout, list(download.notes))

@@ -44,9 +44,10 @@ class Task(NamedTuple):
     papers: dict[str, Paper]
     conditions: Conditions
     submissions: dict[str, Submission]  # one student's, by exercise
+    reveal_secrets: bool = False
 
 
-Outcomes = dict[str, Verdict | str]  # by exercise; a string says how the grader failed
+Outcomes = dict[str, Verdict | GradeError]  # by exercise
 
 _pytest_lock = threading.Lock()  # pytest.main is not thread-safe, and a cluster's worker may have threads
 _sandbox_lock = threading.Lock()
@@ -82,14 +83,15 @@ def grade_student(task: Task) -> Outcomes:
             with _sandbox_lock:
                 _open_sandboxes.add(sandbox := plan.open())
         except GradeError as error:
-            return dict.fromkeys(task.submissions, str(error))
+            return dict.fromkeys(task.submissions, error)
         try:
             for id, submission in task.submissions.items():
                 paper = task.papers[id]
                 try:
-                    result = grade(Session(sandbox, _exercise(id, paper), submission, real_time=False), paper.seed)
+                    session = Session(sandbox, _exercise(id, paper), submission, real_time=False)
+                    result = grade(session, paper.seed, task.reveal_secrets)
                 except GradeError as error:
-                    outcomes[id] = str(error)
+                    outcomes[id] = error
                     break  # the sandbox may be in the middle of a call; the rest get a new one
                 image, grader = task.conditions
                 outcomes[id] = Verdict(submission.digest, paper.hash, paper.seed, image, __version__, grader, result)

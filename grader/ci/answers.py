@@ -20,6 +20,7 @@ class Answer(Struct, frozen=True):
 
 class NoAnswer(Struct, frozen=True):
     reason: str
+    hint: str
 
 
 class Work:
@@ -58,16 +59,18 @@ class Work:
     def answer(self) -> Answer | NoAnswer:
         file, doubts = self.exercise.manifest.file, self._doubts()
         if doubts and not self._edited:
-            return NoAnswer(" ".join(doubts))
+            return NoAnswer(" ".join(doubts), "Only a plain file of your own, outside exercises/, counts as an answer.")
         if not self._copies:
-            return NoAnswer(f"There is no {file} in the checkout. Commit your answer as {self.exercise.id}/{file}.")
+            reason = f"There is no {file} in the checkout. Commit your answer as {self.exercise.id}/{file}."
+            return NoAnswer(reason, "Answers are found by their file names, so keep the name of the stub.")
         paths = self._edited or self._copies[:1]
         try:
             first = submission_from(self._tree, paths[0])
             if not all(_same_files(first.files, submission_from(self._tree, path).files) for path in paths[1:]):
-                return NoAnswer(f"Different files could be the answer: {listed(paths)}. Remove all but one.")
+                reason = f"Different files could be the answer: {listed(paths)}. Remove all but one."
+                return NoAnswer(reason, "A draft can stay if it has another file name.")
         except SubmissionTooLarge as error:
-            return NoAnswer(str(error))
+            return NoAnswer(str(error), "Every module that your answer imports from its folder counts.")
         return Answer(paths[0], first, doubts)
 
     def _doubts(self) -> list[str]:

@@ -56,7 +56,7 @@ def select(path: Path, course_folder: Path | None, base: str | None, named: Sequ
 def grade_selection(selection: Selection, kind: SandboxKind, progress: Progress) -> list[Result]:
     answers = {work.exercise: work.answer() for work in selection.work}
     results = {
-        exercise: ungraded(exercise, Kind.MISSING, answer.reason, kind)
+        exercise: ungraded(exercise, Kind.MISSING, answer.reason, kind, answer.hint)
         for exercise, answer in answers.items()
         if isinstance(answer, NoAnswer)
     }

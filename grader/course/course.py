@@ -16,7 +16,8 @@ def in_natural_order(names: Iterable[str]) -> list[str]:
 
 class Course:
     def __init__(self, folder: Path | None = None) -> None:
-        self.exercises_folder = (folder or _bundled()).resolve() / "exercises"
+        self.folder = (folder or _bundled()).resolve()
+        self.exercises_folder = self.folder / "exercises"
         found = (path.parent.name for path in self.exercises_folder.glob(f"*/{MANIFEST}"))
         self.ids = in_natural_order(found)
         if not self.ids:

@@ -3,15 +3,20 @@
 from functools import cached_property
 from pathlib import Path
 
-from grader.course.manifest import read_manifest
-from grader.errors import CourseError
+from grader.course.manifest import Check, read_manifest
+from grader.errors import CourseError, UsageError
 from grader.storage import content_hash, read_tree
 
 MANIFEST = "exercise.yaml"
 LESSON = "lesson.md"
 SUITE = "test_hidden.py"
+SECRET_SUITE = "test_secret.py"
 DRIVER = "driver.py"
 PINS = "requirements.txt"
+
+
+def suite_of(check: Check) -> str:
+    return SECRET_SUITE if check.secret else SUITE
 
 
 class Exercise:
@@ -22,9 +27,25 @@ class Exercise:
         # Files that several exercises provide may stand once, beside their folders.
         shared = (folder.parent / name for name in self.manifest.provides)
         self.files = {path.name: path.read_bytes() for path in shared if path.is_file()} | read_tree(folder)
-        for name in (self.manifest.file, LESSON, SUITE, *self.manifest.provides):
+        for name in (self.manifest.file, LESSON, *map(suite_of, self.manifest.checks), *self.manifest.provides):
             if name not in self.files:
                 raise CourseError(f"{folder / name} is missing. Add it, or mend {folder / MANIFEST}.")
+        for name in (MANIFEST, SUITE, SECRET_SUITE):
+            if name in self.starter_files:
+                raise CourseError(f"{folder / MANIFEST} hands {name} to students. Take it out of `provides` or `file`.")
+
+    def require_all_checks(self) -> None:
+        """For grades that count."""
+        if points := self.manifest.points_after_hand_in:
+            raise UsageError(
+                f"{self.folder} is the students' edition, which lacks secret checks worth {points} of "
+                f"{self.max_score + points} points. Give --course the course that it was released from."
+            )
+
+    @property
+    def suites(self) -> list[str]:
+        """In the order in which they run: the secret one last, so that it cannot affect what is shown."""
+        return [name for name in (SUITE, SECRET_SUITE) if name in self.files]
 
     @property
     def stub(self) -> bytes:

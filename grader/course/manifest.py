@@ -1,4 +1,4 @@
-"""exercise.yaml. docs/authors.md describes each field."""
+"""exercise.yaml. docs/suites.md describes each field."""
 
 from pathlib import Path
 from typing import Annotated
@@ -16,12 +16,15 @@ FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
 Text = Annotated[str, Meta(min_length=1)]
 Positive = Annotated[int, Meta(gt=0)]
 
+SECRET_FINDING = "secret-check-failed"  # the only kind of finding that students get from a secret check
+
 
 class Check(Struct, frozen=True, forbid_unknown_fields=True):
     id: Id
     title: Text
     points: Positive
     aim: bool = False
+    secret: bool = False
 
     @property
     def test_name(self) -> str:
@@ -64,13 +67,14 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     provides: list[FileName] = []
     work: list[Annotated[str, Meta(pattern=r"^\w+\.\w+$")]] = []
     limits: Limits = Limits()
+    points_after_hand_in: Annotated[int, Meta(ge=0)] = 0  # `grade release` writes it in place of the secret checks
 
     def __post_init__(self) -> None:
         ids = [check.id for check in self.checks]
         if repeated := [id for id in ids if ids.count(id) > 1]:
             raise ValueError(f"`checks` has the id {repeated[0]!r} twice")
-        if not any(check.aim for check in self.checks):
-            raise ValueError("`checks` needs at least one check with `aim: true`")
+        if not any(check.aim and not check.secret for check in self.checks):
+            raise ValueError("`checks` needs at least one check with `aim: true` that is not secret")
         for function in self.work:
             if f"{function.partition('.')[0]}.py" not in self.provides:
                 raise ValueError(f"`work` names {function}, whose module is not in `provides`")
@@ -78,7 +82,7 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
 
 def read_manifest(path: Path) -> Manifest:
     try:
-        return msgspec.convert(yaml.safe_load(path.read_bytes()), Manifest)
+        return msgspec.convert(yaml.load(path.read_bytes(), yaml.CSafeLoader), Manifest)
     except (OSError, yaml.YAMLError, msgspec.ValidationError) as error:
         problem = " ".join(str(error).replace("`$.", "`").split())
-        raise CourseError(f"{path}: {problem}. Mend the manifest; docs/authors.md lists its fields.") from None
+        raise CourseError(f"{path}: {problem}. Mend the manifest; docs/suites.md lists its fields.") from None

@@ -12,7 +12,7 @@ from grader.gradescope.results import results_json
 from grader.grading.session import Session
 from grader.grading.stage import new_seed
 from grader.grading.verdict import grade, ungraded
-from grader.intake import HandIn, Wanted, read_one_student
+from grader.intake import HandIn, read_one_student, wanted_for
 from grader.result import Kind, Result
 from grader.sandbox import packages
 from grader.sandbox.local import LocalSandbox
@@ -33,8 +33,7 @@ def prepare() -> None:
 def run() -> None:
     """Writes results.json last. Gradescope would record a fallback file's score as the student's own."""
     exercises = _exercises()
-    wanted = [Wanted(one.id, one.manifest.file, one.manifest.entry, one.stub) for one in exercises]
-    hand_in = read_one_student(AUTOGRADER / "submission", "student", wanted)
+    hand_in = read_one_student(AUTOGRADER / "submission", "student", wanted_for(exercises))
     with LocalSandbox(print, SUBMISSION_USER) as sandbox:
         results = [_result(exercise, hand_in, sandbox) for exercise in exercises]
     notes = list(filter(None, [hand_in.review, *hand_in.notes]))
@@ -56,4 +55,4 @@ def _result(exercise: Exercise, hand_in: HandIn, sandbox: Sandbox) -> Result:
         return grade(Session(sandbox, exercise, answer.submission, False), new_seed())
     file = exercise.manifest.file
     reason = answer.review if answer else f"There is no {file} among the files that could be read."
-    return ungraded(exercise, Kind.MISSING, f"{reason} Submit again, with one {file}.", sandbox.kind)
+    return ungraded(exercise, Kind.MISSING, reason, sandbox.kind, f"Submit again, with one {file}.")

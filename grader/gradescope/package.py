@@ -17,6 +17,8 @@ _SCRIPTS = ("setup.sh", "run_autograder")
 def write_autograder(zip_file: Path, exercises: Sequence[Exercise]) -> None:
     if zip_file.suffix.lower() != ".zip":
         raise UsageError(f"Gradescope takes a zip file. Give a name that ends in .zip, not {zip_file.name}.")
+    for exercise in exercises:
+        exercise.require_all_checks()
     # The submission can read the installed grader, so the course that is bundled with it must stay out.
     code = {
         name: text for name, text in read_tree(Path(__file__).parents[1]).items() if not name.startswith("bundled/")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grader.report.markdown import explanation
+from grader.report.plain import explanation
 from grader.report.text import GATED, measured_in, one_line
 from grader.result import CheckResult, Result
 

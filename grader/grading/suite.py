@@ -2,13 +2,14 @@
 
 import os
 import sys
-from collections.abc import Callable, Generator, Iterator
+import traceback
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import pytest
 
-from grader.course.exercise import MANIFEST, SUITE, Exercise
+from grader.course.exercise import MANIFEST, SECRET_SUITE, SUITE, Exercise, suite_of
 from grader.errors import CourseError, GradeError, GraderFailure
 from grader.grading.run import Evidence
 from grader.grading.session import Session
@@ -25,11 +26,18 @@ class Judgement(NamedTuple):
     passed: bool
     evidence: Evidence
     remark: str  # the message of the failed assertion, if its author wrote one
+    notes: list[str]  # those that the session gained during this check
 
 
-def run_suite(session: Session, seed: str) -> dict[str, Judgement]:
+class _Sitting(NamedTuple):
+    session: Session
+    seed: str
+    reveal_secrets: bool
+
+
+def run_suite(session: Session, seed: str, reveal_secrets: bool = False) -> dict[str, Judgement]:
     """A verdict for each test, by its name. A test that ends in any other way than pass or fail raises."""
-    verdicts = _run_pytest(session.exercise, lambda: Stage(session, seed))
+    verdicts = _run_pytest(session.exercise, _Sitting(session, seed, reveal_secrets))
     if len(verdicts) != len(session.exercise.manifest.checks):
         raise GraderFailure("pytest ended before the last check. Nothing was scored; try again.")
     return verdicts
@@ -40,14 +48,15 @@ def check_suite(exercise: Exercise) -> None:
     _run_pytest(exercise, None)
 
 
-def _run_pytest(exercise: Exercise, new_stage: Callable[[], Stage] | None) -> dict[str, Judgement]:
+def _run_pytest(exercise: Exercise, sitting: _Sitting | None) -> dict[str, Judgement]:
     folder = exercise.folder
-    plugin = _Plugin(exercise, new_stage)
+    plugin = _Plugin(exercise, sitting)
     arguments = [
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
         *("-p", "pytest_timeout", "-o", f"timeout={SUITE_TIMEOUT_SECONDS}"),
         *("-c", os.devnull, "--noconftest", "--disable-plugin-autoload", "--import-mode=importlib"),
-        *("--rootdir", str(folder), "--confcutdir", str(folder), str(folder / SUITE)),
+        *("--rootdir", str(folder), "--confcutdir", str(folder)),
+        *(str(folder / suite) for suite in exercise.suites),
     ]
     with _clean_process():
         pytest.main(arguments, plugins=[plugin])
@@ -66,15 +75,18 @@ def _clean_process() -> Iterator[None]:
     finally:
         os.environ.update(settings)
         sys.dont_write_bytecode = wrote_bytecode
-        sys.modules.pop(SUITE.removesuffix(".py"), None)  # every exercise's suite has this name
+        for suite in (SUITE, SECRET_SUITE):  # every exercise's suites have these names
+            sys.modules.pop(suite.removesuffix(".py"), None)
 
 
 class _Plugin:
     _stage: Stage  # a new one for each check
 
-    def __init__(self, exercise: Exercise, new_stage: Callable[[], Stage] | None) -> None:
-        self._exercise, self._new_stage = exercise, new_stage
-        self._path = exercise.folder / SUITE
+    def __init__(self, exercise: Exercise, sitting: _Sitting | None) -> None:
+        """Without a sitting, the suites are only loaded."""
+        self._exercise, self._sitting = exercise, sitting
+        self._notes = sitting.session.notes if sitting else []
+        self._earlier_notes = 0
         self.verdicts: dict[str, Judgement] = {}
         self.error: BaseException | None = None
 
@@ -92,21 +104,24 @@ class _Plugin:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
-            self._fault(f"cannot be loaded:\n{report.longreprtext[-1500:]}")
+            self._fault(report.fspath, "cannot be loaded", f"\n{report.longreprtext[-1500:]}")
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        tests = [item.name for item in items]
-        checks = [check.test_name for check in self._exercise.manifest.checks]
-        if sorted(tests) != sorted(checks):
-            odd = ", ".join(sorted(set(tests) ^ set(checks)))
-            self._fault(f"must have one test for each of the `checks` in {MANIFEST}, but they differ in {odd}.")
-        if self.error or not self._new_stage:
+        for suite in self._exercise.suites:
+            tests = [item.name for item in items if item.path.name == suite]
+            checks = [check.test_name for check in self._exercise.manifest.checks if suite_of(check) == suite]
+            if sorted(tests) != sorted(checks):
+                odd = ", ".join(sorted(set(tests) ^ set(checks))) or "their number"
+                which = f"`checks` in {MANIFEST} {'with' if suite == SECRET_SUITE else 'without'} `secret: true`"
+                self._fault(suite, f"must have one test for each of the {which}, but they differ in {odd}")
+        if self.error or not self._sitting:
             items.clear()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self) -> None:
-        if self._new_stage:
-            self._stage = self._new_stage()
+        if self._sitting:
+            self._stage = Stage(self._sitting.session, self._sitting.seed)
+            self._earlier_notes = len(self._notes)
 
     def pytest_assertrepr_compare(self, left: Any, right: Any) -> list[str]:
         self._stage.evidence.compared = left, right
@@ -120,11 +135,14 @@ class _Plugin:
         if call.when == "call" and (error is None or isinstance(error, AssertionError)):
             first_line = str(error or "").partition("\n")[0]
             remark = "" if first_line.startswith("assert") else first_line
-            self.verdicts[item.name] = Judgement(error is None, self._stage.evidence, remark)
+            notes = self._notes[self._earlier_notes :]
+            self.verdicts[item.name] = Judgement(error is None, self._stage.evidence, remark, notes)
         elif isinstance(error, GradeError):
             self.error = self.error or error
         elif error:
-            self._fault(f"broke in {item.name}: {type(error).__name__}: {error}")
+            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(item.path)]
+            line = f"line {frames[-1].lineno}: " if frames else ""
+            self._fault(item.path.name, f"broke in {item.name}", f" {line}{type(error).__name__}: {error}")
         if self.error:
             item.session.shouldfail = "the suite cannot go on"
         return pytest.TestReport(item.nodeid, item.location, {}, "failed" if error else "passed", None, when)
@@ -137,5 +155,9 @@ class _Plugin:
             self.error = self.error or interrupt  # pytest would swallow it
             raise
 
-    def _fault(self, problem: str) -> None:
-        self.error = self.error or CourseError(f"{self._path} {problem}\nNothing was scored; mend the suite.")
+    def _fault(self, suite: str, problem: str, detail: str = "") -> None:
+        """The path starts at the course, since a worker runs a copy. Students may get to read the message."""
+        if detail and suite == SECRET_SUITE and self._sitting and not self._sitting.reveal_secrets:
+            detail = " the cause is secret, and `grade verify` shows it."
+        message = f"exercises/{self._exercise.id}/{suite} {problem}{f':{detail}' if detail else '.'}"
+        self.error = self.error or CourseError(f"{message}\nNothing was scored; mend the suite.")

@@ -1,9 +1,11 @@
 """What is looked for in a download, and what is found."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from msgspec import Struct
 
+from grader.course.exercise import Exercise
 from grader.submission.files import Submission
 
 
@@ -12,6 +14,10 @@ class Wanted(Struct, frozen=True):
     file: str
     entry: str  # the function that an answer defines
     stub: bytes
+
+
+def wanted_for(exercises: Iterable[Exercise]) -> list[Wanted]:
+    return [Wanted(one.id, one.manifest.file, one.manifest.entry, one.stub) for one in exercises]
 
 
 class Answer(Struct, frozen=True):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from grader.report.markdown import LONGEST_TEXT, explanation
+from grader.report.plain import LONGEST_TEXT, explanation
 from grader.report.text import GATED, harmless, one_line
 from grader.result import Result
 
@@ -13,7 +13,8 @@ def report(results: Sequence[Result]) -> bytes:
     for result in results:
         suite = SubElement(root, "testsuite", name=result.exercise)
         properties = SubElement(suite, "properties")
-        for name, value in (("score", result.score), ("max_score", result.max_score)):
+        later = [("points_after_hand_in", result.points_after_hand_in)] if result.points_after_hand_in else []
+        for name, value in (("score", result.score), ("max_score", result.max_score), *later):
             SubElement(properties, "property", name=name, value=str(value))
         for check in result.checks:
             # GitLab keeps only the first case of a name, and two checks may share a title.

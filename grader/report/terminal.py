@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.text import Text
 
 from grader.report import chart
-from grader.report.text import GATED, distinct_failures, harmless, measured_in, one_line
+from grader.report.text import GATED, after_hand_in, distinct_failures, harmless, measured_in, one_line
 from grader.result import CheckResult, Finding, Result, SourceLine
 
 WIDEST = 100
@@ -39,6 +39,8 @@ def print_report(result: Result, console: Console) -> None:
             say(line, indent)
     if result.gated:
         say(Text(GATED, "dim"))
+    if later := after_hand_in(result):
+        say(Text(later, "dim"))
 
     failures = distinct_failures(result)
     if failures:

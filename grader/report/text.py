@@ -2,11 +2,19 @@
 
 import unicodedata
 
+from grader.course.manifest import SECRET_FINDING
 from grader.result import CheckResult, Finding, Kind, Measurement, Result
 
 _BOUNDS = {"<": "under", "<=": "at most", "==": "allowed", ">=": "at least", ">": "over"}
-_URGENCY: dict[str, int] = {kind: rank for rank, kind in enumerate(Kind)}
+_URGENCY: dict[str, int] = {kind: rank for rank, kind in enumerate([*Kind, SECRET_FINDING])}
 GATED = "Points count only once a check marked as the aim passes."
+
+
+def after_hand_in(result: Result) -> str:
+    """Empty unless this edition of the course lacks secret checks."""
+    points = result.points_after_hand_in
+    more = "1 more point is" if points == 1 else f"{points} more points are"
+    return f"{more} graded after hand-in, by secret checks." if points else ""
 
 
 def harmless(text: str) -> str:

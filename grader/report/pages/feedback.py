@@ -9,7 +9,7 @@ from grader.report.pages.listing import Listing, listings
 from grader.report.pages.mistakes import wording_of
 from grader.report.pages.plot import Plot, plot
 from grader.report.pages.rendering import render
-from grader.report.text import GATED, distinct_failures, measured_in
+from grader.report.text import GATED, after_hand_in, distinct_failures, measured_in
 from grader.result import CheckResult, Finding, Result
 from grader.submission.files import Submission
 
@@ -56,6 +56,7 @@ def feedback_page(student: str, sections: Sequence[Section]) -> str:
         total=sum(scores) if len(scores) == len(sections) else None,
         max_total=sum(section.max_score for section in sections),
         gated=GATED,
+        after_hand_in=after_hand_in,
     )
 
 
