@@ -119,13 +119,16 @@ def stage_of(workspace: Workspace, exercise: Exercise, progress: Progress) -> St
         submission = read_submission(answer)
     except UsageError:  # a grading says what is wrong with it
         return Stage.EDITED if last else Stage.NOT_GRADED
+    untouched = same_text(submission.source, exercise.stub)
     if last is None:
-        return Stage.NOT_STARTED if same_text(submission.source, exercise.stub) else Stage.NOT_GRADED
+        return Stage.NOT_STARTED if untouched else Stage.NOT_GRADED
     if last.exercise_digest != exercise.digest:
         return Stage.EXERCISE_CHANGED
     if last.work_digest != _work_digest(submission, exercise):
         return Stage.EDITED
-    return Stage.UNFINISHED if last.findings or last.score.points < last.score.out_of else Stage.DONE
+    if last.findings or last.score.points < last.score.out_of:
+        return Stage.NOT_STARTED if untouched else Stage.UNFINISHED
+    return Stage.DONE
 
 
 def _work_digest(submission: Submission, exercise: Exercise) -> str:
