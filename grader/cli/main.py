@@ -13,7 +13,21 @@ from grader.cli.options import progress
 from grader.errors import GradeError, GraderFailure
 
 # Each is a module of this package.
-COMMANDS = ["init", "list", "show", "quiz", "hint", "reset", "doctor", "batch", "replay", "ci", "new", "verify", "release"]
+COMMANDS = [
+    "init",
+    "list",
+    "show",
+    "quiz",
+    "hint",
+    "reset",
+    "doctor",
+    "batch",
+    "replay",
+    "ci",
+    "new",
+    "verify",
+    "release",
+]
 INTERRUPTED = 130
 
 
