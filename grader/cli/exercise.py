@@ -1,6 +1,8 @@
 """`grade exN`"""
 
+import itertools
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -10,11 +12,12 @@ from grader.cli.options import course_option, json_option, print_json, progress,
 from grader.cli.student import course_for, record_grading
 from grader.course.course import Course
 from grader.course.exercise import Exercise
-from grader.errors import UsageError
+from grader.errors import GraderFailure, UsageError
 from grader.grading.session import Session
 from grader.grading.stage import new_seed
 from grader.result import Kind, Result, SandboxKind
-from grader.sandbox.choice import plan_sandbox
+from grader.sandbox.choice import SandboxPlan, plan_sandbox
+from grader.sandbox.sandbox import Sandbox
 from grader.storage import write_atomically
 from grader.submission import workspace
 from grader.submission.files import Submission, read_submission
@@ -27,6 +30,7 @@ from grader.suggestions import did_you_mean
 @click.argument("path", required=False, type=click.Path(exists=True, path_type=Path))
 @sandbox_option
 @click.option("--real-time", is_flag=True, help="Wait for real, and not on the simulated clock.")
+@click.option("--watch", is_flag=True, help="Grade again on every save, until Ctrl-C.")
 @json_option
 @click.option(
     "--html", "page", type=click.Path(dir_okay=False, path_type=Path), help="Also write the report as a page."
@@ -38,6 +42,7 @@ def command(
     path: Path | None,
     sandbox: SandboxKind | None,
     real_time: bool,
+    watch: bool,
     as_json: bool,
     page: Path | None,
     course_folder: Path | None,
@@ -52,42 +57,76 @@ def command(
         answer: Path | None = answer_near(Path.cwd(), exercise) or _start_work(course, exercise)
     else:
         answer = answer_in(path, exercise) if path.is_dir() else path
-
     if page and page.exists() and page.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"--html would overwrite {page}. Give it a name that ends in .html.")
-
-    def show(result: Result, submission: Submission | None = None) -> int:
-        if page:
-            from grader.report.pages.feedback import Section, feedback_page
-
-            section = Section(result.exercise, result.title, result.max_score, result.score, result, submission)
-            write_atomically(page, feedback_page("", [section]).encode())
-        if as_json:
-            print_json(result)
-        else:
-            from rich.console import Console
-
-            from grader.report.terminal import print_report
-
-            print_report(result, Console(highlight=False))
-        return 0 if result.full_marks else 1
-
     if answer is None:
         from grader.grading.verdict import ungraded
 
         message = f"There is no {exercise.manifest.file} in {path}. To grade a file of another name, give its path."
-        return show(ungraded(exercise, Kind.MISSING, message, sandbox or "docker"))
+        return _show(ungraded(exercise, Kind.MISSING, message, sandbox or "docker"), None, as_json, page)
+
     submission = read_submission(answer)
     plan = plan_sandbox(sandbox, [exercise], progress, workspace.is_own_work(answer))
-    with plan.open(progress) as opened:
+
+    def grade_in(opened: Sandbox, submission: Submission) -> int:
         session = Session(opened, exercise, submission, real_time)
         # pytest loads while the sandbox starts, and the report is drawn while it ends.
         from grader.grading.verdict import grade
 
         result = grade(session, new_seed())
-        opened.hang_up()
+        if not watch:
+            opened.hang_up()
+        elif not as_json:
+            click.clear()
+        notes = [*filter(None, [plan.note]), *result.notes]
         record_grading(answer, exercise, submission, result)
-        return show(msgspec.structs.replace(result, notes=[*filter(None, [plan.note]), *result.notes]), submission)
+        return _show(msgspec.structs.replace(result, notes=notes), submission, as_json, page)
+
+    if watch:
+        return _watch(answer, submission, plan, grade_in)
+    with plan.open(progress) as opened:
+        return grade_in(opened, submission)
+
+
+def _watch(answer: Path, first: Submission, plan: SandboxPlan, grade_in: Callable[[Sandbox, Submission], int]) -> int:
+    """One sandbox stays ready for all the saves. Returns the status of the last grading."""
+    from grader.submission.watching import each_save
+
+    status, opened = GraderFailure.exit_status, None
+    try:
+        for submission in itertools.chain([first], each_save(answer, first, progress)):
+            try:
+                opened = opened or plan.open(progress)
+                status = grade_in(opened, submission)
+            except GraderFailure as error:
+                progress(f"Error: {error}")
+                if opened:
+                    opened.close()
+                status, opened = error.exit_status, None
+            progress(f"Watching {answer.name}. Save it to grade again; Ctrl-C ends this.")
+    except KeyboardInterrupt:
+        pass
+    finally:
+        if opened:
+            opened.close()
+    return status
+
+
+def _show(result: Result, submission: Submission | None, as_json: bool, page: Path | None) -> int:
+    if as_json:
+        print_json(result)
+    else:
+        from rich.console import Console
+
+        from grader.report.terminal import print_report
+
+        print_report(result, Console(highlight=False))
+    if page:
+        from grader.report.pages.feedback import Section, feedback_page
+
+        section = Section(result.exercise, result.title, result.max_score, result.score, result, submission)
+        write_atomically(page, feedback_page("", [section]).encode())
+    return 0 if result.full_marks else 1
 
 
 def _start_work(course: Course, exercise: Exercise) -> Path:

@@ -1,0 +1,1 @@
+"""Measurements, never tests. docs/benchmarks.md has the method and the figures."""

@@ -1,0 +1,33 @@
+"""A made-up class, in which no two files are the same."""
+
+import random
+import zipfile
+from pathlib import Path
+
+from benchmarks.timing import ROOT
+from grader.course.course import Course
+
+EXERCISES = ("ex1", "ex2", "ex3")
+RIGHT_SHARE, ENDLESS_SHARE = 0.65, 0.005  # the rest are the known-wrong answers
+
+
+def answers_of(student: int) -> dict[str, bytes]:
+    chance, answers = random.Random(student), {}
+    for id in EXERCISES:
+        luck = chance.random()
+        if luck < ENDLESS_SHARE:
+            source = f"def {Course().exercise(id).manifest.entry}(items):\n    while True:\n        pass\n".encode()
+        else:
+            pattern = "right-*.py" if luck > 1 - RIGHT_SHARE else "wrong-*.py"
+            source = chance.choice(sorted((ROOT / "solutions" / id).glob(pattern))).read_bytes()
+        answers[id] = source + f"\nSTUDENT = {student}\n".encode()
+    return answers
+
+
+def write_download(path: Path, students: int) -> Path:
+    files = {id: Course().exercise(id).manifest.file for id in EXERCISES}
+    with zipfile.ZipFile(path, "w") as archive:
+        for student in range(1, students + 1):
+            for number, (id, source) in enumerate(answers_of(student).items()):
+                archive.writestr(f"student{student}_{student}_{student * 10 + number}_{files[id]}", source)
+    return path

@@ -1,0 +1,30 @@
+"""Following an answer as the student edits it."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import watchfiles
+
+from grader.errors import UsageError
+from grader.submission.files import Submission, read_submission
+
+SETTLE_MS = 10  # an editor's save is several events
+LOOK_ANYWAY_MS = 500  # for helpers in folders below, and file systems that send no events
+
+
+def each_save(answer: Path, last: Submission, complain: Callable[[str], None]) -> Iterator[Submission]:
+    """Yields whenever the answer or a helper has come to differ from what was yielded last."""
+    complaint = ""
+    for _ in watchfiles.watch(
+        answer.resolve().parent, recursive=False, step=SETTLE_MS, rust_timeout=LOOK_ANYWAY_MS, yield_on_timeout=True
+    ):
+        try:
+            current = read_submission(answer)
+        except UsageError as error:
+            # Editors that save by renaming leave a moment with no file, which is not worth a word.
+            if answer.exists() and str(error) != complaint:
+                complain(complaint := str(error))
+            continue
+        if current != last and current.source:  # others empty the file first
+            last, complaint = current, ""
+            yield current
