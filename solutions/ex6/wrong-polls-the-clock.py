@@ -1,0 +1,38 @@
+# expect: spinning
+import time
+
+from fiber_api import Sleep
+
+
+class Scheduler:
+    def __init__(self):
+        self.ready, self.sleepers = [], []
+
+    def spawn(self, fiber):
+        self.ready.append((fiber, None, None))
+
+    def resume(self, fiber, value):
+        self.ready.append((fiber, value, None))
+
+    def throw(self, fiber, error):
+        self.ready.append((fiber, None, error))
+
+    def run(self):
+        while self.ready or self.sleepers:
+            self.sleepers.sort(key=lambda sleeper: sleeper[0])
+            if not self.ready:
+                time.sleep(0.02)  # here
+            while self.sleepers and self.sleepers[0][0] <= time.monotonic():
+                self.spawn(self.sleepers.pop(0)[1])
+            if self.ready:
+                self.step(*self.ready.pop(0))
+
+    def step(self, fiber, value, error):
+        try:
+            wish = fiber.throw(error) if error else fiber.send(value)
+        except StopIteration:
+            return
+        if wish is None:
+            self.spawn(fiber)
+        elif isinstance(wish, Sleep):
+            self.sleepers.append((time.monotonic() + wish.seconds, fiber))
