@@ -1,0 +1,17 @@
+# expect: error-swallowed
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+
+def run_one(command, timeout):
+    try:
+        done = subprocess.run(command, capture_output=True, timeout=timeout)
+    except Exception:
+        return None
+    return done.returncode, done.stdout, done.stderr
+
+
+def run_commands(commands, timeout):
+    with ThreadPoolExecutor(4) as pool:
+        futures = [pool.submit(run_one, command, timeout) for command in commands]
+        return [future.result() for future in futures]
