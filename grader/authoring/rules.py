@@ -1,0 +1,89 @@
+"""What `grade verify` asks of results. Each rule gives what is wrong and what to do, or nothing."""
+
+from collections.abc import Iterator, Sequence
+
+from grader.authoring.solutions import Expectation
+from grader.course.manifest import Check
+from grader.report.text import distinct_failures, measured
+from grader.result import Finding, Kind, Result
+
+MARGIN = 0.02  # of a time bound, which a reference must leave unused
+_NEVER_RAN = (Kind.MISSING, Kind.SYNTAX_ERROR, Kind.FORBIDDEN_IMPORT)
+
+
+def stub_scores_nothing(result: Result) -> Iterator[str]:
+    if result.score:
+        aims = ", ".join(check.id for check in result.checks if check.aim and check.passed)
+        yield (
+            f"The stub scores {result.score}/{result.max_score}, since it passes the aim {aims}. "
+            "Make that check stricter, or the stub worse."
+        )
+
+
+def reference_gets_full_marks(results: Sequence[Result]) -> Iterator[str]:
+    """`results` has one for each seed."""
+    if short := [result for result in results if not result.full_marks]:
+        check, finding = distinct_failures(short[0])[0]
+        yield (
+            f"This reference scores {short[0].score}/{short[0].max_score} and falls short on {len(short)} of "
+            f"{len(results)} seeds. It fails {check.id} with {_named(finding)}: {finding.message} "
+            "Mend the reference, or the check."
+        )
+
+
+def reference_has_a_margin(results: Sequence[Result]) -> Iterator[str]:
+    """Counts are exact, so only times need one."""
+    close = {
+        check.id: each
+        for result in results
+        for check in result.checks
+        for each in check.measurements
+        if each.passed and each.unit == "s" and each.relation != "=="
+        if round(abs(each.value - each.bound), 6) < round(MARGIN * abs(each.bound), 6)
+    }
+    for id, each in close.items():
+        yield (
+            f"This reference passes {id} by less than {MARGIN:.0%}: {measured(each)}. "
+            "Loosen the bound, so that other right answers pass too."
+        )
+
+
+def reference_passes_the_edition(result: Result) -> Iterator[str]:
+    for check, finding in distinct_failures(result)[:1]:
+        yield (
+            f"In the students' edition it fails {check.id}: {finding.message} "
+            "List every file that this check needs in `provides`."
+        )
+
+
+def wrong_answer_gets_its_finding(result: Result, expected: Expectation) -> Iterator[str]:
+    findings = [finding for _, finding in distinct_failures(result)]
+    wanted = expected.kind + (f" at line {expected.line}" if expected.line else "")
+    if not findings:
+        yield f"This known-wrong answer gets full marks, and not {wanted}. Add a check that catches it."
+    elif not any(
+        finding.kind == expected.kind
+        and (expected.line is None or (finding.file, finding.line) == (result.file, expected.line))
+        for finding in findings
+    ):
+        yield (
+            f"It must get {wanted}, but gets {', '.join(map(_named, findings))}: {findings[0].message} "
+            "Mend its `# expect:` or `# here`, or name the cause in the check's assertion."
+        )
+
+
+def every_check_catches_something(checks: Sequence[Check], wrong: Sequence[Result]) -> Iterator[str]:
+    """An answer that cannot even be called fails any check, so it shows nothing about one."""
+    failed = {
+        check.id
+        for result in wrong
+        for check in result.checks
+        if any(finding.kind not in _NEVER_RAN for finding in check.findings)
+    }
+    for check in checks:
+        if check.id not in failed:
+            yield f"No known-wrong answer that runs fails the check {check.id}. Add a wrong-NAME.py that does."
+
+
+def _named(finding: Finding) -> str:
+    return finding.kind + (f" at line {finding.line}" if finding.line else "")

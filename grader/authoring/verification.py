@@ -1,0 +1,132 @@
+"""Proving exercises: each stub and solution is graded as a student's would be, and held to the rules."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.authoring import rules
+from grader.authoring.edition import RECORD, released_files
+from grader.authoring.solutions import SOLUTIONS, Problem, read_solutions
+from grader.batch import worker
+from grader.course.course import Course
+from grader.course.exercise import MANIFEST, SECRET_SUITE, Exercise
+from grader.errors import CourseError, GradeError, UsageError
+from grader.grading.suite import check_suite
+from grader.result import Result, SandboxKind
+from grader.sandbox.choice import Progress, plan_sandbox
+from grader.storage import write_tree
+from grader.submission.files import Submission
+
+SEEDS = ("first", "second", "third")  # fixed, so that a run can be repeated
+
+
+class Proof(NamedTuple):
+    subject: str
+    problems: list[Problem]
+    summary: str = ""
+    broken: bool = False  # a manifest or a suite cannot be used, so the rules were not tried
+
+
+def verify(
+    course: Course, ids: Sequence[str], sandbox: SandboxKind | None, executor: Executor, progress: Progress
+) -> Iterator[Proof]:
+    """Without `ids`, the whole course. Everything is queued first, so that no worker idles between exercises."""
+    solutions = course.folder / SOLUTIONS
+    if (course.folder / RECORD).exists():
+        raise UsageError(f"{course.folder} is a students' edition. Verify the course that it was released from.")
+    if not solutions.is_dir():
+        raise UsageError(
+            f"{course.folder} has no {SOLUTIONS}/, so there is nothing to prove it with. Give --course a folder "
+            f"with {SOLUTIONS}/NAME/right-*.py and wrong-*.py, such as `grade new NAME --course DIR` makes."
+        )
+    trials: dict[str, _Trial | CourseError] = {}
+    for id in dict.fromkeys(ids or course.ids):
+        try:
+            trials[id] = _Trial(course.exercise(id), solutions / id, sandbox, executor, progress)
+        except CourseError as error:
+            trials[id] = error
+    for id, trial in trials.items():
+        try:
+            if isinstance(trial, CourseError):
+                raise trial
+            yield trial.proof()
+        except CourseError as error:
+            yield Proof(id, [Problem(course.exercises_folder / id, str(error))], broken=True)
+    for folder in [] if ids else sorted(solutions.glob("*/")):
+        if folder.name not in course.ids and any(folder.glob("*.py")):
+            text = f"There is no exercises/{folder.name}/{MANIFEST} for these solutions. Add it, or rename the folder."
+            yield Proof(folder.name, [Problem(folder, text)])
+
+
+class _Trial:
+    """The gradings of one exercise, queued."""
+
+    def __init__(
+        self, exercise: Exercise, folder: Path, sandbox: SandboxKind | None, executor: Executor, progress: Progress
+    ) -> None:
+        check_suite(exercise)
+        self._exercise, self._folder, self._executor = exercise, folder, executor
+        self._solutions = solutions = read_solutions(folder, exercise)
+        # A course is trusted, since its suites run on this machine anyway.
+        self._plan = plan_sandbox(sandbox, [exercise], progress, own_work=True)
+        self._stub = self._queue(exercise, Submission(exercise.manifest.file, exercise.stub))
+        self._references = {
+            path: [self._queue(exercise, answer, seed) for seed in SEEDS]
+            for path, answer in solutions.references.items()
+        }
+        self._wrong = {path: self._queue(exercise, answer) for path, (answer, _) in solutions.wrong.items()}
+        self._in_edition: dict[Path, Callable[[], Result]] = {}
+        released = released_files(exercise)
+        if exercise.files.keys() - {SECRET_SUITE} != released.keys():  # a check may need a file that is left out
+            with tempfile.TemporaryDirectory() as scratch:
+                write_tree(Path(scratch, exercise.id), released)
+                edition = Exercise(Path(scratch, exercise.id))
+            self._in_edition = {
+                path: self._queue(edition, answer) for path, answer in list(solutions.references.items())[:1]
+            }
+
+    def proof(self) -> Proof:
+        exercise, stub = self._exercise, self._stub()
+        references = {path: [result() for result in results] for path, results in self._references.items()}
+        wrong = {path: result() for path, result in self._wrong.items()}
+        problems = list(self._solutions.problems)
+
+        def hold(path: Path, rule: Iterator[str]) -> None:
+            problems.extend(Problem(path, text) for text in rule)
+
+        hold(exercise.folder / exercise.manifest.file, rules.stub_scores_nothing(stub))
+        for path, results in references.items():
+            hold(path, rules.reference_gets_full_marks(results))
+            hold(path, rules.reference_has_a_margin(results))
+        for path, result in self._in_edition.items():
+            try:
+                if references[path][0].full_marks:
+                    hold(path, rules.reference_passes_the_edition(result()))
+            except CourseError as error:
+                text = f"The students' edition lacks a file that its suite needs. List it in `provides`. {error}"
+                problems.append(Problem(exercise.folder / MANIFEST, text))
+        for path, (_, expected) in self._solutions.wrong.items():
+            if expected:
+                hold(path, rules.wrong_answer_gets_its_finding(wrong[path], expected))
+        hold(self._folder, rules.every_check_catches_something(exercise.manifest.checks, list(wrong.values())))
+
+        notes = dict.fromkeys(note for results in references.values() for result in results for note in result.notes)
+        counts = f"the stub, {len(references)} right on {len(SEEDS)} seeds and {len(wrong)} wrong ({self._plan.kind})."
+        return Proof(exercise.id, problems, " ".join(filter(None, [counts, self._plan.note, *notes])))
+
+    def _queue(self, exercise: Exercise, answer: Submission, seed: str = SEEDS[0]) -> Callable[[], Result]:
+        """Returns what waits for the result."""
+        id, conditions = exercise.id, worker.conditions_of(self._plan)
+        papers = {id: worker.Paper(exercise.files, exercise.digest, seed)}
+        task = worker.Task(self._plan.kind, papers, conditions, {id: answer}, reveal_secrets=True)
+        future: Future[worker.Outcomes] = self._executor.submit(worker.grade_student, task)
+
+        def result() -> Result:
+            outcome = future.result()[id]
+            if isinstance(outcome, GradeError):
+                raise type(outcome)(f"While grading {answer.name}: {outcome}")
+            return outcome.result
+
+        return result

@@ -1,0 +1,57 @@
+import json
+
+import pytest
+
+from grader.storage import read_tree
+from tests.answers import edit, write
+
+TELLS_ALL = """\
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from service import look_up
+
+def look_up_all(keys):
+    with ThreadPoolExecutor(8) as pool:
+        answers = list(pool.map(look_up, keys))
+    if len(keys) == 1:
+        print(keys)
+        ENDING
+    return answers
+"""
+SECRET = """\
+def test_error(submission, workload):
+    answer = workload.job("CLASSIFIED", 0.05, cpu=False)
+    run = submission.call("look_up_all", ["CLASSIFIED"])
+    assert run.result == [answer]
+    assert run.elapsed < 0.0123, "sequential: CLASSIFIED"
+"""
+
+
+@pytest.fixture(autouse=True)
+def classified(exercise):
+    write(exercise / "test_secret.py", SECRET)
+
+
+@pytest.mark.parametrize("ending", ["raise KeyError(keys)", "pass", "subprocess.run(['sleep', '0.05'])"])
+def test_a_result_holds_nothing_of_a_secret_run(graded, course, ending):
+    report = graded("demo", TELLS_ALL.replace("ENDING", ending), "--course", course)
+    secret = report["checks"][-1]
+    (finding,) = secret["findings"]
+    assert (report["score"], report["max_score"], report["points_after_hand_in"]) == (8, 10, 0)
+    assert (secret["measurements"], secret["timeline"], secret["output"], report["notes"]) == ([], None, "", [])
+    assert (finding["kind"], finding["line"], finding["stack"]) == ("secret-check-failed", None, [])
+    assert "CLASSIFIED" not in json.dumps(report)
+    assert (report["clock"] == "real") == ("sleep" in ending)
+
+
+def test_a_batch_counts_secret_checks_and_publishes_nothing_of_them(cli, course, tmp_path):
+    write(tmp_path / "download/student/demo_task.py", TELLS_ALL.replace("ENDING", "raise KeyError(keys)"))
+    done = cli("batch", "download", "--out=out", "--sandbox=local", "--jobs=1", "--course", course)
+    published = b"".join(text for name, text in read_tree(tmp_path / "out").items() if not name.startswith("store/"))
+    assert done.returncode == 0 and b"A secret check failed" in published and b"CLASSIFIED" not in published
+
+
+def test_a_fault_in_a_secret_suite_is_not_quoted(cli, course, exercise):
+    edit(exercise / "test_secret.py", "assert run.result == [answer]", "{}['CLASSIFIED']")
+    done = cli("demo", exercise / "demo_task.py", "--course", course, "--sandbox=local")
+    assert done.returncode == 2 and "grade verify" in done.stderr and "CLASSIFIED" not in done.stderr + done.stdout
