@@ -75,7 +75,7 @@ def _released_manifest(exercise: Exercise) -> bytes:
     if points := sum(check.points for check in manifest.checks if check.secret):
         fields["points_after_hand_in"] = manifest.points_after_hand_in + points
     for kind in manifest.mistakes:
-        if _only_secret_checks_mention(f"{kind}: ", exercise):
+        if _only_secret_checks_mention(kind, exercise):
             del fields["mistakes"][kind]
     return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True).encode()
 

@@ -19,10 +19,9 @@ def write_autograder(zip_file: Path, exercises: Sequence[Exercise]) -> None:
         raise UsageError(f"Gradescope takes a zip file. Give a name that ends in .zip, not {zip_file.name}.")
     for exercise in exercises:
         exercise.require_all_checks()
-    # The submission can read the installed grader, so the course that is bundled with it must stay out.
-    code = {
-        name: text for name, text in read_tree(Path(__file__).parents[1]).items() if not name.startswith("bundled/")
-    }
+    # The submission can read the installed grader, so the suites that come with it must stay out.
+    suites = ("bundled/", "authoring/template/")
+    code = {name: text for name, text in read_tree(Path(__file__).parents[1]).items() if not name.startswith(suites)}
     needs = [line for line in importlib.metadata.requires("grade") or [] if "extra ==" not in line]
     files = {
         **{name: code[f"gradescope/{name}"].replace(b"\r\n", b"\n") for name in _SCRIPTS},
