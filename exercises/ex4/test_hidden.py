@@ -88,13 +88,17 @@ def test_replaced(submission, workload):
     assert max(tries.values()) == 1, "repeated-work: One worker died, and the requests of others were started again."
     crashed_at = min(piece.end for piece in run.work if piece.key == requests.inputs[1])
     busy = run.measure("workers after the crash", busiest(run.work, since=crashed_at))
-    assert busy == 3, f"not-replaced: After the crash, the pool of 3 had up to {busy:g} at work."
+    assert busy >= 3, f"not-replaced: After the crash, only {busy:g} of the 3 workers were ever at work together."
+    assert run.most_at_once <= 3
 
 
 def test_bad_gateway(submission, workload):
     requests = stage(workload, [0.9, 0.3, 0.7, 0.5], setbacks={1: [(0.2, "crashes")] * 4})
     run = submission.call("serve", requests.inputs, 2)
-    tries = run.measure("tries", sum(piece.key == requests.inputs[1] for piece in run.work))
-    assert tries >= 2, "request-lost: The worker with request 2 died, and that request was never tried again."
-    assert tries <= 2, f"endless-retry: Request 2 kept killing its worker, and was tried {tries:g} times."
+    tries = sum(piece.key == requests.inputs[1] for piece in run.work)
+    assert tries != 1, "request-lost: The worker with request 2 died, and that request was never tried again."
+    assert run.measure("tries", tries) <= 2, (
+        f"endless-retry: Request 2 kept killing its worker, and was tried {tries} times."
+    )
     assert run.result == [requests.results[0], BAD_GATEWAY, *requests.results[2:]]
+    assert tries > 0, "request-lost: Request 2 was never tried."

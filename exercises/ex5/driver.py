@@ -14,7 +14,7 @@ def listen(poll_all: PollAll, urls: list[str], timeout: float) -> list[list[obje
     def on_reply(url: str, body: object) -> None:
         if url not in urls:
             raise ValueError(f"on_reply takes one of the URLs first, not {url!r:.60}")
-        mark(str(urls.index(url)))
+        mark(f"reply {urls.index(url) + 1} reported")
         heard[urls.index(url)].append(body)
 
     poll_all(list(urls), on_reply, timeout)

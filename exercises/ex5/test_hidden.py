@@ -27,10 +27,13 @@ def what_is_wrong(number, reports, body, in_time):
     return f"wrong-result: What on_reply got for URL {number} is not its body, as a str."
 
 
+def reported_at(run, at):
+    return dict(run.marks).get(f"reply {at + 1} reported", AMPLE)
+
+
 def assert_prompt(run, paths):
     arrived = {piece.key: piece.end for piece in run.work}
-    reported = dict(run.marks)
-    delays = [reported.get(str(at), AMPLE) - arrived.get(path, 0) for at, path in enumerate(paths)]
+    delays = [reported_at(run, at) - arrived.get(path, 0) for at, path in enumerate(paths)]
     number, delay = delays.index(max(delays)) + 1, max(delays)
     assert run.measure("longest delay", max(0, delay), "s") <= 0.1, (
         f"late-reply: Reply {number} was complete, but lay unreported for {delay:.2f} s while your code waited{{at}}."
@@ -81,8 +84,8 @@ def test_timeout(submission, web):
     dripping = web.pages(1, latency=3.1, pieces=8)
     paths, too_slow = pages.paths + dripping.paths, [1, 3]
     run = poll(submission, pages.urls + dripping.urls, pages.bodies + dripping.bodies, 1.5, too_slow)
-    asked, reported = {piece.key: piece.start for piece in run.work}, dict(run.marks)
-    waits = [reported.get(str(at), AMPLE) - asked.get(paths[at], 0) for at in too_slow]
+    asked = {piece.key: piece.start for piece in run.work}
+    waits = [reported_at(run, at) - asked.get(paths[at], 0) for at in too_slow]
     assert run.measure("gave up after", max(waits), "s") <= 1.7, (
         f"missed-deadline: With a timeout of 1.5 s, a URL was given up after {max(waits):.2f} s."
     )

@@ -16,13 +16,15 @@ checks:
 
 hints:
   sequential: Starting a child and waiting for it are two steps. Does this line do both?
-  deadlock: A pipe holds only so much. What is the child waiting for, while you wait here?
+  deadlock: >-
+    What is the child waiting for, while you wait here? A pipe holds only so much. And if one task has raised,
+    who sees the others to their end?
   limit: A pipe holds only so much. What is the child waiting for, while you wait here?
   child-left: Follow each way out of your function, exceptions too. Is every child ended there, and waited for?
-  wrong-result: Compare each outcome with the stub's. If a command was given up, was it slow, or stuck on a full pipe?
+  wrong-result: Compare each outcome with the stub's. What are its three parts, and of what types?
 
 mistakes:
-  pipe-full: While you wait for one child, who reads what the others write?
+  pipe-full: While you wait for a child to end, who reads what it and the others write?
   wrong-exit-code: A child's exit code is known only once it has been waited for. When do you read it, and from where?
   missed-deadline: All the children started together. From when does each one's timeout count, and who stops it?
 

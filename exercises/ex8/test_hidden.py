@@ -57,6 +57,8 @@ def flood(submission, workload):
     """The second command can begin its work only once somebody has read its noise."""
     jobs = stage(workload, [1.1, 0.9])
     run = launch(submission, jobs.inputs, noise=[0, FLOOD])
+    stuck = run.work_order == jobs.inputs[:1] and float(run.most_children) >= 2
+    assert not stuck, "pipe-full: Command 2 filled a pipe, and stood still until your code gave it up."
     assert_outcomes(run, [clean(jobs, 0), clean(jobs, 1, FLOOD)])
     return run
 
