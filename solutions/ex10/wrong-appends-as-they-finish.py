@@ -1,0 +1,15 @@
+# expect: wrong-order
+import asyncio
+
+from gallery import upload_async
+
+
+async def upload_all(photos, limit):
+    links = []
+
+    async def work():
+        for photo in photos:
+            links.append(await upload_async(photo))
+
+    await asyncio.gather(*(work() for _ in range(limit)))
+    return links
