@@ -1,0 +1,18 @@
+# expect: loop-blocked
+import asyncio
+import time
+
+from carrier import request_quote
+
+
+async def get_quote(url, within):
+    failures = 0
+    async with asyncio.timeout(within):
+        while True:
+            try:
+                return await asyncio.wait_for(request_quote(url), 1)
+            except (ConnectionError, TimeoutError):
+                failures += 1
+                if failures == 4:
+                    raise
+            time.sleep(0.1 * 2**failures)  # here

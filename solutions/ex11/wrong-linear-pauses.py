@@ -1,0 +1,17 @@
+# expect: wrong-backoff
+import asyncio
+
+from carrier import request_quote
+
+
+async def get_quote(url, within):
+    failures = 0
+    async with asyncio.timeout(within):
+        while True:
+            try:
+                return await asyncio.wait_for(request_quote(url), 1)
+            except (ConnectionError, TimeoutError):
+                failures += 1
+                if failures == 4:
+                    raise
+            await asyncio.sleep(0.2 * failures)
