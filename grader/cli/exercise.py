@@ -70,8 +70,11 @@ def command(
 
     def grade_in(opened: Sandbox, submission: Submission) -> int:
         session = Session(opened, exercise, submission, real_time)
-        # pytest loads while the sandbox starts, and the report is drawn while it ends.
+        # pytest and rich load while the sandbox starts, and the report is drawn while it ends.
         from grader.grading.verdict import grade
+
+        if not as_json:
+            import grader.report.terminal  # noqa: F401
 
         result = grade(session, new_seed())
         if not watch:

@@ -47,7 +47,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
 
     cpu_seconds: Annotated[float, Meta(gt=0, le=120)] = 8
     memory_mb: Annotated[int, Meta(ge=64)] = 1024
-    threads: Annotated[int, Meta(ge=8, le=2000)] = 400
+    threads: Annotated[int, Meta(ge=8, le=1000)] = 400
     output_kb: Positive = 4096
     simulated_seconds: Positive = 600
     quiet_seconds: Positive = 60

@@ -6,7 +6,7 @@ from functools import cached_property
 import msgspec
 from msgspec import Struct
 
-from grader.course.exercise import DRIVER, Exercise
+from grader.course.exercise import Exercise
 from grader.course.manifest import Limits
 from grader.errors import GraderFailure
 from grader.sandbox.sandbox import Sandbox
@@ -23,6 +23,9 @@ _WARM_IMPORTS = {
     r"\bmultiprocessing\b": ["multiprocessing.pool", "multiprocessing.queues"],
     r"urllib\.request|from urllib import": ["urllib.request", "encodings.idna"],
     r"\bhttp\.client\b": ["http.client", "encodings.idna"],
+    r"\bhttpx\b": ["httpcore", "anyio._backends._asyncio"],
+    r"\brequests\b": ["netrc"],
+    r"spawn|forkserver": ["multiprocessing.popen_spawn_posix", "multiprocessing.resource_tracker"],
     r"\bsocket\b": ["socket", "encodings.idna"],
     **{rf"\b{name}\b": [name] for name in ("dataclasses", "logging", "queue", "random", "subprocess", "threading")},
 }
@@ -105,9 +108,9 @@ class Session:
             if name.partition("/")[0].removesuffix(".py") + ".py" not in (*provided, manifest.file)
         }
         own = helpers | {manifest.file: self.submission.source}
-        text = b"\n".join(own.values()).decode(errors="replace")
+        sources = [*own.values(), *(source for name, source in provided.items() if name.endswith(".py"))]
+        text = b"\n".join(sources).decode(errors="replace")
         packages = [name for name in manifest.packages if re.search(rf"\b{name}\b", text)]
-        text += provided.get(DRIVER, b"").decode()
         warm = [name for words, names in _WARM_IMPORTS.items() if re.search(words, text) for name in names]
         load = {
             "own_files": own,

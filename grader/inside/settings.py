@@ -6,8 +6,23 @@ from typing import Any, NamedTuple
 
 VARIABLE = "GRADE_SETTINGS"
 NEEDED_TO_START = ("LD_LIBRARY_PATH", "SYSTEMROOT")  # all that a sandbox takes from the environment
+PINNED_ENVIRONMENT = {
+    "LANG": "C.UTF-8",
+    "MALLOC_ARENA_MAX": "2",
+    "PYTHONHASHSEED": "0",
+    "PYTHONPATH": "",
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONUTF8": "1",
+    "TZ": "UTC",
+    "no_proxy": "*",  # macOS and Windows keep proxies outside the environment too
+}
+CALL = b"!"  # to a nursery; any other byte dismisses it
 CORES = 4
 TICKS_PER_SECOND = 1_000_000  # the clock counts whole microseconds, so equal times are exactly equal
+
+
+def starting_environment() -> dict[str, str]:
+    return PINNED_ENVIRONMENT | {name: os.environ[name] for name in NEEDED_TO_START if name in os.environ}
 
 
 class Settings(NamedTuple):

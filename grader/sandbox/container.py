@@ -13,6 +13,7 @@ from typing import Any
 import docker
 
 from grader.course.manifest import Limits
+from grader.inside.settings import PINNED_ENVIRONMENT
 from grader.sandbox import image
 from grader.sandbox.daemon import DOCKER_ERRORS, docker_failures
 from grader.sandbox.sandbox import SILENCE_SECONDS, Sandbox, judge_command
@@ -57,6 +58,7 @@ class Container(Sandbox):
             self.id: str = api.create_container(
                 tag,
                 entrypoint=judge_command("python3", image.ROOT, JUDGE_FOLDER, SUBMISSION_USER),
+                environment=PINNED_ENVIRONMENT,
                 user="0",
                 working_dir="/",
                 stdin_open=True,  # without `detach`, this also closes the input when we go away

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from grader.inside.settings import NEEDED_TO_START
+from grader.inside.settings import starting_environment
 from grader.sandbox import packages
 from grader.sandbox.sandbox import Sandbox, judge_command
 
@@ -39,7 +39,7 @@ class LocalSandbox(Sandbox):
             stdout=subprocess.PIPE,
             stderr=self._errors,
             cwd=arguments[0],
-            env={name: os.environ[name] for name in NEEDED_TO_START if name in os.environ},
+            env=starting_environment(),
             # Ctrl-C must not stop it from cleaning up.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

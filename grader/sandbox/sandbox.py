@@ -14,19 +14,10 @@ Reply = TypeVar("Reply")
 
 
 def judge_command(python: str, root: str, *arguments: str) -> list[str]:
-    """`root` holds the `grader` package. Isolated mode keeps all else off the judge's path."""
+    """`root` holds the `grader` package, and perhaps others, so it is on the path only for that one import."""
+    find = "import sys; sys.path.insert(0, sys.argv[1]); import grader; del sys.path[0]"
     start = "from grader.inside.judge.main import main; main(*sys.argv[2:])"
-    return [
-        python,
-        "-I",
-        "-S",
-        "-X",
-        "utf8",
-        "-c",
-        f"import sys; sys.path.append(sys.argv[1]); {start}",
-        root,
-        *arguments,
-    ]
+    return [python, "-s", "-P", "-c", f"{find}; {start}", root, *arguments]
 
 
 class Sandbox(ABC):

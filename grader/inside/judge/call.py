@@ -67,7 +67,7 @@ class Call:
         began = time.monotonic()
         while True:
             self._program.check_on_call()
-            nap = min(LONGEST_NAP, SHORTEST_NAP + (time.monotonic() - began) / 16)
+            nap = min(LONGEST_NAP, SHORTEST_NAP + (time.monotonic() - began) / 8)
             if not self._switchboard.serve(nap) and self._program.idle() and not self._switchboard.serve():
                 return
 

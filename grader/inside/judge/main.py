@@ -1,58 +1,24 @@
-"""The judge's process. It reads one JSON line at a time from the host, and ends when its input does."""
+"""Starting the judge on this system."""
 
-import json
-import os
+import functools
 import sys
-from collections.abc import Iterator
-from contextlib import suppress
-
-from grader.inside.judge.call import Call
-from grader.inside.judge.premises import Premises
-from grader.inside.judge.program import HostGone, Program
 
 
 def main(parent_folder: str, mode: str = "") -> None:
     """`mode` is "portable", the id of the user that the submission is to run as, or nothing."""
-    portable = mode == "portable"
-    kind, messages = _system(portable)
-    premises = Premises(parent_folder, int(mode) if mode.isdigit() else None, portable)
-    program = None
-    try:
-        with suppress(HostGone, BrokenPipeError):
-            for message in map(json.loads, messages):
-                if load := message.get("load"):
-                    if not (program and program.take_new_source(load)):
-                        if program:
-                            program.close()
-                            program = None
-                        program = kind(load, premises)
-                    _reply({"port": premises.web.getsockname()[1], "can_simulate": program.can_simulate})
-                elif program:
-                    _judge(Call(message["call"], program, premises))
-    finally:
-        if program:
-            program.close()
-        premises.close()
-    os._exit(0)  # nothing is left to finalise, and the container's removal waits for us
+    if mode == "portable":
+        from grader.inside.judge.portable import SpawnedProgram, host_messages
+        from grader.inside.judge.premises import Premises
+        from grader.inside.judge.service import serve
 
+        serve(host_messages(), SpawnedProgram, Premises(parent_folder, None, portable=True))
 
-def _system(portable: bool) -> tuple[type[Program], Iterator[bytes]]:
-    if portable:
-        from grader.inside.judge import portable as system
+    from grader.inside.judge.linux.founder import start_founder
 
-        return system.SpawnedProgram, system.host_messages()
-    from grader.inside.judge.linux import program
+    founder = start_founder()  # before all other imports, which it must not inherit
+    from grader.inside.judge.linux.program import ForkedProgram
+    from grader.inside.judge.premises import Premises
+    from grader.inside.judge.service import serve
 
-    return program.ForkedProgram, program.host_messages()
-
-
-def _judge(call: Call) -> None:
-    try:
-        _reply(call.run())  # the host reads the trace while we clear up
-    finally:
-        call.clear_up()
-
-
-def _reply(message: object) -> None:
-    sys.stdout.buffer.write(json.dumps(message).encode() + b"\n")
-    sys.stdout.buffer.flush()
+    premises = Premises(parent_folder, int(mode) if mode else None, portable=False)
+    serve(sys.stdin.buffer, functools.partial(ForkedProgram, founder), premises)

@@ -20,6 +20,7 @@ from grader.inside.judge.record import CallOver, Record
 from grader.inside.judge.switchboard import Switchboard
 
 GRACE_SECONDS = 0.3
+_START = "import sys; from grader.inside.runtime.spawned import main; main(sys.argv[1:])"
 _host_gone = threading.Event()
 
 
@@ -45,7 +46,7 @@ class SpawnedProgram(Program):
         self._record, path = record, self._premises.path(f"output-{os.urandom(4).hex()}")
         with open(path, "ab") as output:
             self._caller = subprocess.Popen(
-                self._command("spawned"),
+                [sys.executable, "-s", "-P", "-c", _START, *self._load["preload"]],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,

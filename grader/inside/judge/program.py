@@ -10,7 +10,7 @@ from typing import Any
 from grader.inside.judge.premises import Premises, empty
 from grader.inside.judge.record import Record
 from grader.inside.judge.switchboard import Switchboard
-from grader.inside.settings import NEEDED_TO_START, Settings
+from grader.inside.settings import Settings, starting_environment
 
 _BOOT = os.path.join(os.path.dirname(os.path.dirname(__file__)), "boot")
 
@@ -65,10 +65,6 @@ class Program(ABC):
             text = text.replace(folder, "")
         return text
 
-    def _command(self, module: str) -> list[str]:
-        start = f"import sys; from grader.inside.runtime.{module} import main; main(sys.argv[1:])"
-        return [sys.executable, "-s", "-P", "-c", start, *self._load["preload"]]
-
     def _environment(self) -> dict[str, str]:
         """Built from next to nothing, so that no verdict and no secret comes from the machine."""
         premises = self._premises
@@ -85,17 +81,10 @@ class Program(ABC):
             real_time=self.real_time,
         )
         return {
-            **{name: os.environ[name] for name in NEEDED_TO_START if name in os.environ},
+            **starting_environment(),
             **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), premises.scratch),
             "PATH": os.pathsep.join([os.path.dirname(sys.executable), "/usr/local/bin", os.defpath]),
-            "LANG": "C.UTF-8",
-            "TZ": "UTC",
-            "no_proxy": "*",  # macOS and Windows keep proxies outside the environment too
-            "MALLOC_ARENA_MAX": "2",
-            "PYTHONHASHSEED": "0",
             "PYTHONPATH": _BOOT,
-            "PYTHONUNBUFFERED": "1",
-            "PYTHONUTF8": "1",
             **settings.to_environment(),
         }
 

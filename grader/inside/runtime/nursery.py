@@ -13,22 +13,20 @@ from typing import NoReturn
 
 from grader.inside.runtime.caller import call_submission
 from grader.inside.runtime.warming import warm_up
-from grader.inside.settings import Settings
+from grader.inside.settings import CALL, Settings
 
 MOST_OPEN_FILES = 4096
 LARGEST_FILE = 64 * 2**20
 PR_SET_DUMPABLE = 4
 
 
-def main(preload: list[str]) -> None:
-    """Standard input is a socket: a byte asks for a call, and the reply is how its process ended."""
+def serve(judge: _socket.socket, preload: list[str]) -> None:
+    """The reply to each request for a call is how its process ended."""
     settings = Settings.from_environment()
     warm_up(settings, preload, "fork")
     gc.freeze()
-    judge = _socket.socket(fileno=os.dup(0))
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     judge.send(b"ready\n")
-    while judge.recv(1):
+    while judge.recv(1) == CALL:
         if not (child := os.fork()):
             judge.close()
             _become_submission(settings)

@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+from contextlib import suppress
 from typing import Any
 
 from grader.inside.patching import Function, replace_method
@@ -12,7 +13,7 @@ from grader.inside.settings import Settings
 
 def warm_up(settings: Settings, preload: list[str], start_method: str) -> None:
     for name in preload:
-        if "fork" not in name or start_method == "fork":
+        with suppress(ImportError):  # not on this system, or not among this exercise's packages
             importlib.import_module(name)
     if multiprocessing := sys.modules.get("multiprocessing"):
         # The default differs between Python versions. `set_start_method` must still be free to choose.

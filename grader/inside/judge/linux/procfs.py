@@ -17,16 +17,29 @@ class Usage(NamedTuple):
     memory: int  # bytes; counts pages shared after a fork once for each process
 
 
-def read(path: str) -> bytes:
-    # Apart, because an ended process's `syscall` opens only for root and then reads only for its user.
-    file = _ask(path, os.open, path, os.O_RDONLY)
-    try:
+class OpenFile:
+    """Kept open, since reading again costs a fraction of opening again."""
+
+    def __init__(self, path: str) -> None:
+        # Apart from reading, because an ended process's `syscall` opens only for root and reads only for its user.
+        self._path, self._file = path, _ask(path, os.open, path, os.O_RDONLY)
+
+    def read(self) -> bytes:
         content = b""
-        while len(chunk := _ask(path, os.read, file, 65536)) > 3000:  # /proc gives up to a page at a time
+        while len(chunk := _ask(self._path, os.pread, self._file, 4096, len(content))) > 3000:  # a page at a time
             content += chunk
         return content + chunk
+
+    def close(self) -> None:
+        os.close(self._file)
+
+
+def read(path: str) -> bytes:
+    file = OpenFile(path)
+    try:
+        return file.read()
     finally:
-        os.close(file)
+        file.close()
 
 
 def mode_of(path: str) -> int:
@@ -98,6 +111,7 @@ def proportional_memory(processes: list[int]) -> int:
 def seconds_kept_waiting() -> float | None:
     """How long this process has been ready to run with no core to run on."""
     try:
-        return int(read("/proc/self/schedstat").split()[1]) / 1e9
+        _, waited, turns = map(int, read("/proc/self/schedstat").split())
     except OSError:
         return None
+    return waited / 1e9 if turns else None

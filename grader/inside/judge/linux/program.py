@@ -1,64 +1,40 @@
 """A program whose calls are forked from a nursery, and watched through /proc."""
 
+import json
 import os
-import resource
 import signal
-import socket
-import sys
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from grader.inside.judge.linux import procfs
+from grader.inside.judge.linux.founder import Founder
 from grader.inside.judge.linux.idleness import Idleness, can_see_idleness
-from grader.inside.judge.linux.usage import UsageLimits
+from grader.inside.judge.linux.usage import NOT_THE_STUDENTS, UsageLimits
 from grader.inside.judge.premises import Premises
 from grader.inside.judge.program import HostGone, Program
 from grader.inside.judge.record import CallOver, Record
 from grader.inside.judge.switchboard import Switchboard
-
-PR_SET_CHILD_SUBREAPER = 36
-MOST_OPEN_FILES = 8192
-
-
-def host_messages() -> Iterator[bytes]:
-    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, MOST_OPEN_FILES), hard))
-    if os.getpid() != 1:  # a worker whose parent has ended must stay in sight; process 1 adopts it anyway
-        import ctypes
-
-        ctypes.pythonapi.prctl(PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
-    return iter(sys.stdin.buffer)
+from grader.inside.settings import CALL
 
 
 class ForkedProgram(Program):
-    def __init__(self, load: dict[str, Any], premises: Premises) -> None:
+    def __init__(self, founder: Founder, load: dict[str, Any], premises: Premises) -> None:
         super().__init__(load, premises)
-        self._nursery, theirs = socket.socketpair()
-        self._output, printed = os.pipe()
-        os.set_blocking(self._output, False)
-        self._nursery_pid = os.posix_spawn(
-            sys.executable,
-            self._command("nursery"),
-            self._environment(),
-            file_actions=[
-                (os.POSIX_SPAWN_DUP2, old, new) for new, old in enumerate([theirs.fileno(), printed, printed])
-            ],
-        )
-        theirs.close()
-        os.close(printed)
+        self._nursery, self._output = founder
+        self._nursery.sendall(json.dumps([self._environment(), load["preload"]]).encode() + b"\n")
         self._hear_from_nursery()  # its start is the grader's time, and its failure the grader's
         self._read_output()
+        self._staff = procfs.descendants()  # the founder and the nursery
         self.can_simulate = can_see_idleness()
 
     def start_call(self, switchboard: Switchboard, record: Record, limits: dict[str, Any]) -> None:
         self._switchboard, self._record = switchboard, record
         self._usage, self._idleness = UsageLimits(limits, record), Idleness()
         switchboard.watch(self._output, lambda: record.printed(self._read_output()))
-        switchboard.watch(self._nursery, self._on_exit)
+        switchboard.watch(self._nursery.fileno(), self._on_exit)
         switchboard.watch(0, _on_host_input)
-        self._nursery.send(b"!")
+        self._nursery.send(CALL)
         self._exit_due = True
 
     def check_on_call(self) -> None:
@@ -71,22 +47,23 @@ class ForkedProgram(Program):
 
     def stop_listening(self) -> int:
         self._switchboard.selector.unregister(self._output)
-        self._switchboard.selector.unregister(self._nursery)
+        self._switchboard.selector.unregister(self._nursery.fileno())
         with suppress(CallOver):
             self._record.printed(self._read_output())
-        return max(0, len(procfs.descendants()) - 2)  # less the nursery and the caller
+        return max(0, len(procfs.descendants()) - NOT_THE_STUDENTS)
 
     def end_call(self) -> None:
-        _kill_descendants(self._premises.user, spare=self._nursery_pid)
+        self._idleness.close()
+        _kill_descendants(self._premises.user, spare=self._staff)
         if self._exit_due:
             self._hear_from_nursery()
         while self._read_output():
             pass
 
     def close(self) -> None:
-        _kill_descendants(self._premises.user)
-        self._nursery.close()
-        os.close(self._output)
+        with suppress(OSError):
+            self._nursery.send(b".")
+            self._nursery.recv(32)
         super().close()
 
     def _on_exit(self) -> None:
@@ -109,7 +86,7 @@ def _on_host_input() -> None:
     raise HostGone  # the host sends nothing during a call, so this is the end of its stream
 
 
-def _kill_descendants(user: int | None, spare: int | None = None) -> None:
+def _kill_descendants(user: int | None, spare: list[int]) -> None:
     if user:
         # One call reaches all of that user's processes at once, so none can outrun it by forking.
         # Our real uid is meanwhile a third one: not root, which would reach the nursery, and not theirs.
@@ -117,7 +94,7 @@ def _kill_descendants(user: int | None, spare: int | None = None) -> None:
         with suppress(ProcessLookupError):
             os.kill(-1, signal.SIGKILL)
         os.setresuid(0, 0, 0)
-    while others := [process for process in procfs.descendants() if process != spare]:
+    while others := [process for process in procfs.descendants() if process not in spare]:
         for process in others:
             for kill in (os.kill, os.killpg):
                 with suppress(ProcessLookupError):

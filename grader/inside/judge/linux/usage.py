@@ -6,6 +6,7 @@ from typing import Any
 from grader.inside.judge.linux import procfs
 from grader.inside.judge.record import CallOver, Record
 
+NOT_THE_STUDENTS = 3  # the founder, the nursery, and the inspector's thread or the caller's own process
 SECONDS_BETWEEN_LOOKS = 0.025
 # With no step of the clock for this long, either the machine is starved or the submission hides its work.
 BACKSTOP_SECONDS = 30
@@ -39,8 +40,7 @@ class UsageLimits:
 
     def census(self, threads: int, processes: int) -> None:
         self._check_threads(threads)
-        # Less the nursery, and the inspector's thread or the caller's own process.
-        self._record.census(threads - 2, processes - 2)
+        self._record.census(threads - NOT_THE_STUDENTS, processes - NOT_THE_STUDENTS)
 
     def _check_threads(self, threads: int) -> None:
         if threads > self._allowed["threads"]:

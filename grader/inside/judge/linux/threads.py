@@ -1,0 +1,104 @@
+"""What one thread is doing, according to the kernel.
+
+Its state letter is not enough. That reads S while a thread is still on its way to sleep, and while it
+waits for a FUSE file system. The kernel writes `syscall` only once the thread has really left the CPU,
+and it says what the thread waits for.
+"""
+
+import os
+import stat
+from enum import Enum
+
+from grader.inside.judge.linux import procfs
+
+_NUMBERS = {
+    "x86_64": (
+        "read=0 write=1 poll=7 readv=19 writev=20 select=23 pause=34 nanosleep=35 connect=42 accept=43 "
+        "sendto=44 recvfrom=45 sendmsg=46 recvmsg=47 wait4=61 fcntl=72 flock=73 rt_sigtimedwait=128 "
+        "rt_sigsuspend=130 futex=202 restart_syscall=219 clock_nanosleep=230 epoll_wait=232 waitid=247 "
+        "pselect6=270 ppoll=271 epoll_pwait=281 accept4=288"
+    ),
+    "aarch64": (
+        "epoll_pwait=22 fcntl=25 flock=32 read=63 write=64 readv=65 writev=66 pselect6=72 ppoll=73 waitid=95 "
+        "futex=98 nanosleep=101 clock_nanosleep=115 restart_syscall=128 rt_sigsuspend=133 "
+        "rt_sigtimedwait=137 accept=202 connect=203 sendto=206 recvfrom=207 sendmsg=211 recvmsg=212 "
+        "accept4=242 wait4=260"
+    ),
+}
+WAITING_CALLS = {
+    number.encode(): name for name, number in (pair.split("=") for pair in _NUMBERS.get(os.uname().machine, "").split())
+}
+# Which argument is the timeout, and the value that means "none".
+_TIMEOUT_POINTER = {"futex": 3, "select": 4, "pselect6": 4, "ppoll": 2, "rt_sigtimedwait": 2}
+_TIMEOUT_MILLISECONDS = {"poll": 2, "epoll_wait": 3, "epoll_pwait": 3}
+
+
+# Either file changes whenever the thread has run. The first is cheaper, but not every kernel fills it in.
+_HISTORY = "schedstat" if procfs.seconds_kept_waiting() is not None else "status"
+
+
+class State(Enum):
+    BUSY, WAITING, ENDED, ON_KERNEL_TIMER, SLEEPING_FOR_REAL = range(5)
+
+
+class Thread:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.state = State.BUSY
+        self._history = b""
+        self._files: dict[str, procfs.OpenFile] = {}
+
+    def look(self) -> bool:
+        """Returns whether it is as it was at the last look, and has not run since."""
+        number, *arguments = self._read("syscall").split()
+        if number == b"running":
+            self.state, self._history = State.BUSY, b""
+            return False
+        history = self._read(_HISTORY).rpartition(b"\nvoluntary")[2]
+        if history == self._history and self.state is not State.BUSY:
+            return True
+        self._history = history
+        letter = self._read("stat").rpartition(b")")[2][1:2]
+        if letter in b"ZTt":  # ended, or stopped by a signal
+            self.state = State.ENDED if letter == b"Z" else State.WAITING
+        else:
+            self.state = _state_in_call(self.path, WAITING_CALLS.get(number) if letter == b"S" else None, arguments)
+        # It may have woken and gone to sleep elsewhere between those reads.
+        if self._read("syscall").split() != [number, *arguments]:
+            self.state = State.BUSY
+        return False
+
+    def children(self) -> list[int]:
+        return list(map(int, self._read("children").split()))
+
+    def exists(self) -> bool:
+        """This very thread, and not a later one with its id."""
+        try:
+            return bool(self._read("stat"))
+        except OSError:
+            return False
+
+    def close(self) -> None:
+        for file in self._files.values():
+            file.close()
+
+    def _read(self, name: str) -> bytes:
+        if name not in self._files:
+            self._files[name] = procfs.OpenFile(f"{self.path}/{name}")
+        return self._files[name].read()
+
+
+def _state_in_call(thread: str, call: str | None, arguments: list[bytes]) -> State:
+    if call is None:
+        return State.BUSY
+    if call in _TIMEOUT_POINTER:
+        return State.WAITING if arguments[_TIMEOUT_POINTER[call]] == b"0x0" else State.ON_KERNEL_TIMER
+    if call in _TIMEOUT_MILLISECONDS:
+        negative = int(arguments[_TIMEOUT_MILLISECONDS[call]], 16) & 2**31
+        return State.WAITING if negative else State.ON_KERNEL_TIMER
+    if call.endswith("nanosleep"):
+        return State.SLEEPING_FOR_REAL
+    if call.startswith(("read", "write")):
+        on_disk = stat.S_ISREG(procfs.mode_of(f"{thread}/fd/{int(arguments[0], 16) % 2**32}"))
+        return State.BUSY if on_disk else State.WAITING
+    return State.WAITING
