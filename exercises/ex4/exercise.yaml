@@ -20,7 +20,6 @@ hints:
   too-many-processes: Starting a process is the costly part. How many should there be, and for how long?
   repeated-work: A crash concerns one worker. What else does your code throw away when it happens?
   deadlock: A dead worker sends nothing. What tells the master, and is the master waiting for that too?
-  limit: Some requests kill the process that they run in. Which one is that, and who notices?
   raised: Does this happen when a worker dies? The master has to expect that, and carry on.
 
 mistakes:

@@ -15,12 +15,12 @@ class Order(NamedTuple):
 def stage(workload, bad_parcel=None, bad_rate=None):
     """A rate can be asked for only with the secret answers of both of its loads."""
     order = Order("ada", ["book", "lamp", "sofa"], [], [])
-    address = workload.job(order.customer, ADDRESS, cpu=False, noun="call")
+    address = workload.job(order.customer, ADDRESS, cpu=False, noun="address")
     for item, load_cost, rate_cost in zip(order.items, PARCELS, RATES, strict=True):
-        parcel = workload.job(item, load_cost, fails=item == bad_parcel, cpu=False, noun="call")
+        parcel = workload.job(item, load_cost, fails=item == bad_parcel, cpu=False, noun="parcel")
         order.questions.append(question := f"{parcel} to {address}")
         rate = workload.secret(f"rate of {item}")
-        order.rates.append(workload.job(question, rate_cost, rate, fails=item == bad_rate, cpu=False, noun="call"))
+        order.rates.append(workload.job(question, rate_cost, rate, fails=item == bad_rate, cpu=False, noun="rate"))
     return order
 
 
@@ -54,8 +54,8 @@ def test_order(submission, workload):
 
 def test_future(submission, workload):
     parcels = [f"parcel {number}" for number in range(1, 13)]
-    rates = [workload.job(f"{parcel} to home", 0.4, cpu=False, noun="call") for parcel in parcels[:-1]]
-    rates.append(workload.job(f"{parcels[-1]} to home", 0.5, cpu=False, noun="call"))
+    rates = [workload.job(f"{parcel} to home", 0.4, cpu=False, noun="rate") for parcel in parcels[:-1]]
+    rates.append(workload.job(f"{parcels[-1]} to home", 0.5, cpu=False, noun="rate"))
     run = submission.call("get_rate", "home", parcels, driver="all_at_once")
     assert run.result == rates
     assert run.elapsed < 0.7

@@ -175,6 +175,15 @@ class Run:
         return len(self._answered) == len(self.tasks)
 
     @cached_property
+    def names(self) -> dict[str, str]:
+        """Such as "request 3", the third of those with that noun."""
+        totals, so_far, names = Counter(task.noun for task in self.tasks.values()), Counter[str](), {}
+        for key, task in self.tasks.items():
+            so_far[task.noun] += 1
+            names[key] = f"{task.noun} {so_far[task.noun]}" if totals[task.noun] > 1 else task.noun
+        return names
+
+    @cached_property
     def stalls(self) -> list[tuple[float, float]]:
         return [(self.seconds(start), self.seconds(end)) for start, end in self.trace.stalls]
 

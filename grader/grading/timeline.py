@@ -16,8 +16,7 @@ def timeline_of(run: Run, measurements: list[Measurement]) -> Timeline | None:
     processes = {process: n for n, process in enumerate(dict.fromkeys(piece.process for piece in pieces), 1)}
     spans: dict[str, list[Span]] = {}
     for piece in pieces:
-        by_task = f"{run.tasks[piece.key].noun} {run.positions[piece.key]}"
-        label = f"process {processes[piece.process]}" if len(processes) > 1 and piece.process else by_task
+        label = f"process {processes[piece.process]}" if len(processes) > 1 and piece.process else run.names[piece.key]
         spans.setdefault(label, []).append(_span(piece))
     rows = [Row(label, row) for label, row in spans.items()]
     if stalls := [(start, end) for start, end in run.stalls if end - start > NOTICEABLE_STALL][:MOST_SPANS]:

@@ -45,9 +45,9 @@ def draw(timeline: Timeline, width: int, most_rows: int, ink: Ink = UNICODE) -> 
                 end - start
             )
         lines.append(row.label.ljust(margin) + "".join(bar))
-    legend = [f"{ink.mark} {one_line(name)[:20]} {moment:g} s" for name, moment in timeline.marks[:1]]
+    legend = [f"({ink.mark} = {one_line(name)[:20]} {moment:g} s)" for name, moment in timeline.marks[:1]]
     if any(span.state == "blocked" for row in timeline.rows for span in row.spans):
-        legend.append(f"{ink.blocked} blocked")
+        legend.append(f"({ink.blocked} = blocked)")
     end_label = f"{seconds:.2f} s"
     room = cells - 1 - len(end_label)
     key = "  ".join(legend)

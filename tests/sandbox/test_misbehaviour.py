@@ -33,6 +33,10 @@ ANYWHERE = {
         "limit",
     ),
     "endless memory": ("hoard = []\nwhile True: hoard.append(b'x' * 2**24)", "limit"),
+    "memory in many processes": (
+        "import os, time\nfor _ in range(3): os.fork()\nhoard = b'x' * 10**8\nwhile hoard: time.thread_time()",
+        "limit",
+    ),
     "endless output": ("while True: print('x' * 9999)", "limit"),
     "endless file": ("with open('big', 'wb') as f:\n  while True: f.write(b'x' * 2**20)", "raised"),
     "endless loop": ("while True: pass", "limit"),
@@ -126,6 +130,10 @@ def test_a_hang_on_one_input_leaves_the_other_checks(graded, quick_course):
         "ex3", RIGHT.replace("    with", "    while len(jobs) == 16: pass\n    with"), "--course", quick_course
     )
     assert (report["score"], kinds(report)) == (7, {"limit"})
+
+
+def test_memory_that_workers_share_counts_once(graded, quick_course):
+    assert graded("ex3", f"table = b'x' * 10**8\n{RIGHT}", "--course", quick_course)["score"] == 10
 
 
 def test_a_loop_that_runs_away_says_what_was_not_tried(graded, quick_course):

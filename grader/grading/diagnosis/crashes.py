@@ -3,7 +3,7 @@
 import re
 
 from grader.course.manifest import Manifest
-from grader.grading.diagnosis.cause import HERE, Cause
+from grader.grading.diagnosis.cause import HERE, Cause, noun_of
 from grader.grading.run import Run
 from grader.grading.testimony import Error, read_stack
 from grader.result import Kind
@@ -50,6 +50,11 @@ def _crash(run: Run, manifest: Manifest) -> Cause:
         return Cause(Kind.DEADLOCK, message, last_stack, others)
     if trace.ending == "limit":
         return Cause(Kind.LIMIT, _limit(run, manifest, importing), last_stack, others)
+    if trace.ending == "exited" and any(
+        piece.fate == "crashes" and run.duration - piece.end < 0.1 for piece in run.pieces
+    ):
+        message = f"One {noun_of(run)} crashed its process, and that was the caller's own, so all was lost."
+        return Cause(Kind.EXITED, message, hint="A crash takes its whole process along. Where is it safe to run this?")
     if trace.ending == "exited":
         return _exited(int(trace.detail), importing)
     return Cause(Kind.LIMIT, "Your code interfered with the grader's own connection, so the call was stopped.")

@@ -69,7 +69,7 @@ def _described(value: Any, run: Run) -> str:
     if isinstance(value, Opaque):
         name = value.description
         return "bytes" if name == "bytes" else f"{'an' if name[:1] in 'aeiouAEIOU' else 'a'} {name}"
-    for position, task in enumerate(run.tasks.values(), 1):
+    for key, task in run.tasks.items():
         if value == task.answer:
-            return f"the answer to {task.noun} {position}"
+            return f"the answer to {run.names[key]}"
     return "a dict" if isinstance(value, dict) else reprlib.repr(value)

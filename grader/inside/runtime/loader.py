@@ -54,7 +54,7 @@ def install(settings: Settings) -> None:
                     setattr(module, name, _run_by_judge(getattr(module, name)))
 
     def finder_for(path: str) -> FileFinder:
-        if not f"{path}{os.sep}".startswith(f"{settings.code_folder}{os.sep}"):
+        if not f"{path}{os.sep}".startswith(f"{settings.code_folder}{os.sep}") or not os.path.isdir(path):
             raise ImportError
         return FileFinder(path, (Loader, [".py"]))
 

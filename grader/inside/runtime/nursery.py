@@ -4,26 +4,26 @@ It may be root, so it never runs the student's code or has it on its path; and i
 """
 
 import _socket
-import ctypes
 import gc
 import os
 import resource
 from contextlib import suppress
 from typing import NoReturn
 
+from grader.inside.prctl import PR_SET_DUMPABLE, PR_SET_THP_DISABLE, switch_on
 from grader.inside.runtime.caller import call_submission
 from grader.inside.runtime.warming import warm_up
 from grader.inside.settings import CALL, Settings
 
 MOST_OPEN_FILES = 4096
 LARGEST_FILE = 64 * 2**20
-PR_SET_DUMPABLE = 4
 
 
 def serve(judge: _socket.socket, preload: list[str]) -> None:
     """The reply to each request for a call is how its process ended."""
     settings = Settings.from_environment()
     warm_up(settings, preload, "fork")
+    switch_on(PR_SET_THP_DISABLE)  # the judge counts memory in page faults
     gc.freeze()
     judge.send(b"ready\n")
     while judge.recv(1) == CALL:
@@ -45,11 +45,12 @@ def _become_submission(settings: Settings) -> NoReturn:
         hard = resource.getrlimit(limit)[1]
         resource.setrlimit(limit, (value if hard == resource.RLIM_INFINITY else min(value, hard),) * 2)
     if settings.user is not None:
+        os.nice(19)  # within the container's share, a crowd of busy processes must not starve the judge
         os.setgroups([])
         os.setgid(settings.user)
         os.setuid(settings.user)
         # The change of user hid this process from a judge that lacks SYS_PTRACE.
-        ctypes.pythonapi.prctl(PR_SET_DUMPABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+        switch_on(PR_SET_DUMPABLE)
     os.chdir(os.environ["TMPDIR"])
     for name in os.listdir(settings.code_folder):
         if name not in settings.own_files and not name.endswith(".py"):

@@ -12,7 +12,8 @@ import sys
 import time
 from typing import NamedTuple, NoReturn
 
-PR_SET_CHILD_SUBREAPER = 36
+from grader.inside.prctl import PR_SET_CHILD_SUBREAPER, switch_on
+
 MOST_OPEN_FILES = 8192
 
 
@@ -39,9 +40,7 @@ def start_founder() -> Founder:
     os.close(printed)
     os.set_blocking(output, False)
     if os.getpid() != 1:  # a worker whose parent has ended must stay in sight; process 1 adopts it anyway
-        import ctypes
-
-        ctypes.pythonapi.prctl(PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+        switch_on(PR_SET_CHILD_SUBREAPER)
     return Founder(ours, output)
 
 

@@ -1,6 +1,7 @@
 """Reading /proc. A process may vanish at any moment, so each reader raises OSError or passes it over."""
 
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
@@ -14,7 +15,7 @@ class Usage(NamedTuple):
     cpu_seconds: float
     threads: int
     processes: int  # like the threads, only those alive
-    memory: int  # bytes; counts pages shared after a fork once for each process
+    memory: int  # bytes
 
 
 class OpenFile:
@@ -76,9 +77,11 @@ def own_children() -> list[int]:
     return children_of(f"/proc/self/task/{os.getpid()}")
 
 
-def descendants() -> list[int]:
+def descendants(enough: int = sys.maxsize) -> list[int]:
     found = own_children()
     for process in found:
+        if len(found) >= enough:
+            break
         with suppress(OSError):
             for thread in threads_of(process):
                 with suppress(OSError):
@@ -88,24 +91,18 @@ def descendants() -> list[int]:
 
 def usage_of(processes: list[int]) -> Usage:
     """CPU time includes children that have been reaped, by these processes or by us."""
-    ticks = threads = alive = pages = 0
+    ticks = threads = alive = pages = largest = 0
     for process in processes:
         with suppress(OSError):
             fields = read(f"/proc/{process}/stat").rpartition(b")")[2].split()
             ticks += sum(map(int, fields[11:15]))
             if fields[0] != b"Z":
                 threads, alive = threads + int(fields[17]), alive + 1
-            pages += int(fields[21])
-    return Usage(ticks / _CLOCK_TICKS + sum(os.times()[2:4]), threads, alive, pages * _PAGE_SIZE)
-
-
-def proportional_memory(processes: list[int]) -> int:
-    """Exact where `Usage.memory` over-counts, but slow."""
-    kilobytes = 0
-    for process in processes:
-        with suppress(OSError, IndexError):
-            kilobytes += int(read(f"/proc/{process}/smaps_rollup").partition(b"\nPss:")[2].split()[0])
-    return kilobytes * 1024
+            # Pages shared since a fork count for the one who faulted them in. The exact figure, in `smaps`,
+            # needs a lock that a process may hold for as long as it likes.
+            pages += min(int(fields[21]), int(fields[7]))
+            largest = max(largest, int(fields[21]))
+    return Usage(ticks / _CLOCK_TICKS + sum(os.times()[2:4]), threads, alive, max(pages, largest) * _PAGE_SIZE)
 
 
 def seconds_kept_waiting() -> float | None:

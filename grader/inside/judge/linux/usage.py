@@ -25,15 +25,15 @@ class UsageLimits:
     def check(self, take_census: bool) -> None:
         if time.monotonic() - self._looked_at < SECONDS_BETWEEN_LOOKS:
             return
-        processes = procfs.descendants()
+        processes = procfs.descendants(enough=self._allowed["threads"] + 1)
+        self._check_threads(len(processes))
         usage = procfs.usage_of(processes)
         self._check_threads(usage.threads)
         if take_census:
             self.census(usage.threads, usage.processes)
         if usage.cpu_seconds - self._cpu_before > self._allowed["cpu_seconds"]:
             raise CallOver("limit", "cpu")
-        memory = self._allowed["memory_mb"] * 2**20
-        if usage.memory > memory and procfs.proportional_memory(processes) > memory:
+        if usage.memory > self._allowed["memory_mb"] * 2**20:
             raise CallOver("limit", "memory")
         self._looked_at = time.monotonic()
         self._check_backstop()

@@ -1,0 +1,9 @@
+"""Switches that Linux keeps for each process."""
+
+PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER, PR_SET_THP_DISABLE = 4, 36, 41
+
+
+def switch_on(option: int) -> None:
+    import ctypes
+
+    ctypes.pythonapi.prctl(option, *map(ctypes.c_ulong, (1, 0, 0, 0)))
