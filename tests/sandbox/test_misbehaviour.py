@@ -167,8 +167,9 @@ def test_the_container_shows_nothing_of_the_host(graded, monkeypatch):
     looking = """
         import json, os, socket
         status = dict(line.split(":\\t") for line in open("/proc/self/status").read().splitlines() if ":\\t" in line)
+        is_up = lambda name: int(open(f"/sys/class/net/{name}/flags").read(), 16) & 1
         print(json.dumps({
-            "interfaces": [name for index, name in socket.if_nameindex() if int(open(f"/sys/class/net/{name}/flags").read(), 16) & 1],
+            "interfaces": [name for _, name in socket.if_nameindex() if is_up(name)],
             "root": os.getuid() == 0,
             "capabilities": int(status["CapPrm"], 16),
             "read_only": bool(os.statvfs("/").f_flag & os.ST_RDONLY),

@@ -66,12 +66,13 @@ def places_in_text(traceback: str) -> Iterator[tuple[str, int, str]]:
 def _name_of_call(frame: FrameType) -> str:
     """What the frame is calling, as the student wrote it, such as `time.sleep`."""
     positions = itertools.islice(frame.f_code.co_positions(), max(0, frame.f_lasti // 2), None)
-    _, end_line, _, end_column = next(positions, (None,) * 4)
-    return _calls_by_end(frame.f_code.co_filename).get((end_line, end_column), "")
+    line, end_line, column, end_column = next(positions, (None,) * 4)
+    start, name = _calls_by_end(frame.f_code.co_filename).get((end_line, end_column), ((0, 0), ""))
+    return name if start <= (line or 0, column or 0) else ""  # else it is a statement that ends in that call
 
 
 @cache
-def _calls_by_end(path: str) -> dict[tuple[int | None, int | None], str]:
+def _calls_by_end(path: str) -> dict[tuple[int | None, int | None], tuple[tuple[int, int], str]]:
     def name(node: ast.expr) -> str:
         if isinstance(node, ast.Attribute):
             return f"{name(node.value)}.{node.attr}"
@@ -81,5 +82,8 @@ def _calls_by_end(path: str) -> dict[tuple[int | None, int | None], str]:
 
     with open(path, "rb") as file:
         calls = [node for node in ast.walk(ast.parse(file.read())) if isinstance(node, ast.Call)]
-    named = {(call.end_lineno, call.end_col_offset): name(call.func) for call in calls}
-    return {end: text for end, text in named.items() if not _INNOCENT.fullmatch(text)}
+    return {
+        (call.end_lineno, call.end_col_offset): ((call.lineno, call.col_offset), name(call.func))
+        for call in calls
+        if not _INNOCENT.fullmatch(name(call.func))
+    }

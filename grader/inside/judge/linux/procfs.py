@@ -48,12 +48,16 @@ def mode_of(path: str) -> int:
 
 
 def _ask(path: str, call: Callable[..., _Answer], *arguments: object) -> _Answer:
-    """Without SYS_PTRACE, as on Gradescope, even root may look into a process only as that process's user."""
     try:
         return call(*arguments)
     except PermissionError:
-        if os.geteuid():
-            raise
+        return as_owner(path, call, *arguments)
+
+
+def as_owner(path: str, call: Callable[..., _Answer], *arguments: object) -> _Answer:
+    """Without SYS_PTRACE, as on Gradescope, even root may look into a process only as that process's user."""
+    if os.geteuid():
+        return call(*arguments)
     owner = os.stat("/".join(path.split("/")[:3]))
     try:
         # Our real and saved ids stay root's, so that user can neither signal nor trace us meanwhile.

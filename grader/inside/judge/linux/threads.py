@@ -1,8 +1,10 @@
 """What one thread is doing, according to the kernel.
 
-Its state letter is not enough. That reads S while a thread is still on its way to sleep, and while it
-waits for a FUSE file system. The kernel writes `syscall` only once the thread has really left the CPU,
-and it says what the thread waits for.
+No one file is enough:
+- `stat` says S of a thread that was preempted on its way to sleep, and may yet find that it need not.
+- `wchan` is 0 until the thread has left the run queue, but is always 0 on some kernels.
+- `syscall` says what it waits for, which tells a lock from a disk or a kernel timer, but it
+  still shows the old wait while a wake-up is on its way.
 """
 
 import os
@@ -35,6 +37,7 @@ _TIMEOUT_MILLISECONDS = {"poll": 2, "epoll_wait": 3, "epoll_pwait": 3}
 
 # Either file changes whenever the thread has run. The first is cheaper, but not every kernel fills it in.
 _HISTORY = "schedstat" if procfs.seconds_kept_waiting() is not None else "status"
+_kernel_tells_wchan = False  # learnt from the founder, which is looked at first and has long been asleep
 
 
 class State(Enum):
@@ -51,18 +54,19 @@ class Thread:
     def look(self) -> bool:
         """Returns whether it is as it was at the last look, and has not run since."""
         number, *arguments = self._read("syscall").split()
-        if number == b"running":
+        letter = b"R" if number == b"running" else self._read("stat").rpartition(b")")[2][1:2]
+        if letter == b"R":
             self.state, self._history = State.BUSY, b""
             return False
         history = self._read(_HISTORY).rpartition(b"\nvoluntary")[2]
         if history == self._history and self.state is not State.BUSY:
             return True
         self._history = history
-        letter = self._read("stat").rpartition(b")")[2][1:2]
         if letter in b"ZTt":  # ended, or stopped by a signal
             self.state = State.ENDED if letter == b"Z" else State.WAITING
         else:
-            self.state = _state_in_call(self.path, WAITING_CALLS.get(number) if letter == b"S" else None, arguments)
+            call = WAITING_CALLS.get(number) if letter == b"S" else None
+            self.state = _state_in_call(self.path, call if self._sleeps_in(call) else None, arguments)
         # It may have woken and gone to sleep elsewhere between those reads.
         if self._read("syscall").split() != [number, *arguments]:
             self.state = State.BUSY
@@ -81,6 +85,16 @@ class Thread:
     def close(self) -> None:
         for file in self._files.values():
             file.close()
+
+    def _sleeps_in(self, call: str | None) -> bool:
+        """Off the run queue, and not on a FUSE file system, as `connect` is while it looks up a path."""
+        global _kernel_tells_wchan
+        if (wchan := self._read("wchan")) == b"0":  # which is also what one who may not look is told
+            wchan = procfs.as_owner(self.path, self._read, "wchan")
+        if wchan == b"0":
+            return not _kernel_tells_wchan and call != "connect"
+        _kernel_tells_wchan = True
+        return not wchan.startswith((b"request_wait_answer", b"fuse", b"__fuse"))
 
     def _read(self, name: str) -> bytes:
         if name not in self._files:
