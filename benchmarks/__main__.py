@@ -4,6 +4,7 @@ import os
 import signal
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,17 +13,14 @@ from pathlib import Path
 import click
 
 from benchmarks import baseline, classroom
+from benchmarks.classroom import PLAIN
+from benchmarks.fairness import fairness
 from benchmarks.timing import GRADE, ROOT, Timing, median_of, report, time_once
 from grader.course.course import Course
 from grader.sandbox.image import base_image
 
 RUNS = 9
 ANY_VERDICT = (0, 1, 124)  # the last is the baseline's own timeout
-PLAIN = {
-    "ex1": ROOT / "solutions/ex1/right-thread-pool.py",
-    "ex2": ROOT / "solutions/ex2/right-to-thread.py",
-    "ex3": ROOT / "solutions/ex3/right-executor.py",
-}
 RUNAWAYS = {
     "a deadlock": "import threading\ndef crunch_all(jobs):\n    threading.Event().wait()\n",
     "`while True: pass`": "def crunch_all(jobs):\n    while True: pass\n",
@@ -146,4 +144,22 @@ def ci(scratch: Path, folder: Path) -> None:
     report("the same, building the image first", time_once(ours))
 
 
-benchmark(prog_name="python -m benchmarks")
+@benchmark.command()
+@click.argument("exercise", default="*")
+def practice(exercise: str) -> None:
+    """Each reference on the path without fork and /proc. The clock is real, so a busy machine can fail this."""
+    os.environ["GRADE_PORTABLE"] = "1"
+    failed = 0
+    for path in sorted(ROOT.glob(f"solutions/{exercise}/right-*.py")):
+        command = [sys.executable, "-m", "grader", path.parent.name, str(path), "--sandbox", "local"]
+        done = subprocess.run(command, capture_output=True)
+        print(f"| {path.relative_to(ROOT).as_posix()} | status {done.returncode} |", flush=True)
+        if done.returncode:
+            sys.stdout.buffer.write(done.stdout + done.stderr)
+            failed += 1
+    raise SystemExit(bool(failed))
+
+
+benchmark.add_command(fairness)
+if __name__ == "__main__":
+    benchmark(prog_name="python -m benchmarks")

@@ -7,8 +7,14 @@ from pathlib import Path
 from benchmarks.timing import ROOT
 from grader.course.course import Course
 
-EXERCISES = ("ex1", "ex2", "ex3")
-RIGHT_SHARE, ENDLESS_SHARE = 0.65, 0.005  # the rest are the known-wrong answers
+# The answer that each lesson leads to.
+PLAIN = {
+    "ex1": ROOT / "solutions/ex1/right-thread-pool.py",
+    "ex2": ROOT / "solutions/ex2/right-to-thread.py",
+    "ex3": ROOT / "solutions/ex3/right-executor.py",
+}
+EXERCISES = list(PLAIN)
+PLAIN_SHARE, OTHER_RIGHT_SHARE, ENDLESS_SHARE = 0.4, 0.25, 0.005  # the rest are the known-wrong answers
 
 
 def answers_of(student: int) -> dict[str, bytes]:
@@ -17,9 +23,11 @@ def answers_of(student: int) -> dict[str, bytes]:
         luck = chance.random()
         if luck < ENDLESS_SHARE:
             source = f"def {Course().exercise(id).manifest.entry}(items):\n    while True:\n        pass\n".encode()
+        elif luck > 1 - PLAIN_SHARE:
+            source = PLAIN[id].read_bytes()
         else:
-            pattern = "right-*.py" if luck > 1 - RIGHT_SHARE else "wrong-*.py"
-            source = chance.choice(sorted((ROOT / "solutions" / id).glob(pattern))).read_bytes()
+            pattern = "right-*.py" if luck > 1 - PLAIN_SHARE - OTHER_RIGHT_SHARE else "wrong-*.py"
+            source = chance.choice(sorted(set((ROOT / "solutions" / id).glob(pattern)) - {PLAIN[id]})).read_bytes()
         answers[id] = source + f"\nSTUDENT = {student}\n".encode()
     return answers
 

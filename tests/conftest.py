@@ -2,7 +2,7 @@ import functools
 import json
 import os
 import subprocess
-import sys
+import sysconfig
 import textwrap
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import pytest
 from grader.errors import SandboxUnavailable
 from grader.sandbox.choice import plan_sandbox
 
-GRADE = Path(sys.executable).with_name("grade")
+GRADE = Path(sysconfig.get_path("scripts"), "grade")
 
 
 @pytest.hookimpl(wrapper=True)

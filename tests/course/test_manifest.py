@@ -52,3 +52,10 @@ def test_each_lesson_states_the_points_of_each_check():
         ]
         assert rules == [(str(check.points), check.aim) for check in exercise.manifest.checks]
         assert exercise.max_score == 10
+
+
+def test_a_provided_module_may_use_a_package_that_the_student_never_names(graded, tmp_path):
+    course = copy_course(tmp_path / "course")
+    write(course / "exercises/ex1/slow_web.py", "import requests\nget = lambda url: requests.get(url).text")
+    report = graded("ex1", "from slow_web import get\nfetch_all = lambda urls: [*map(get, urls)]", "--course", course)
+    assert report["checks"][0]["passed"]

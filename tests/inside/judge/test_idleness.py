@@ -1,6 +1,9 @@
+import pytest
+
 from grader.course.course import Course
 from grader.grading.session import Session
 from grader.grading.stage import Stage
+from grader.inside.judge.linux.threads import WAITING_CALLS, State, Thread
 from grader.sandbox.choice import plan_sandbox
 from grader.submission.files import Submission
 
@@ -15,9 +18,42 @@ def crowd(run):
 """
 
 
-def test_the_clock_never_jumps_past_a_thread_that_waits_for_the_file_system(sandbox):
-    """On fuse-overlayfs, `connect` sleeps like any wait while the path is looked up."""
+def test_the_clock_never_jumps_past_a_thread_that_is_starting(sandbox):
     exercise = Course().exercise("ex3")
     with plan_sandbox(sandbox, [exercise], print).open() as opened:
         stage = Stage(Session(opened, exercise, Submission("crowd.py", CROWD), real_time=False), "seed")
-        assert {stage.call("crowd", run).duration for run in range(20)} == {0.6}
+        assert {stage.call("crowd", run).duration for run in range(5)} == {0.6}
+
+
+def look_at(folder, call, timeout, letter, wchan):
+    """These states last for microseconds, so the kernel's files are written out as it was seen to write them."""
+    number = next(number for number, name in WAITING_CALLS.items() if name == call).decode()
+    files = {
+        "syscall": f"{number} 0xa 0x189 0x0 {timeout} 0x0 0x0 0x7ffc 0x7f93\n",
+        "stat": f"820 (a) b) {letter} 1 1",
+        "wchan": wchan,
+        "schedstat": "7265136 3766706 58\n",
+        "status": "\nvoluntary_ctxt_switches:\t58\n",
+    }
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    thread = Thread(str(folder))
+    thread.look()
+    thread.close()
+    return thread.state
+
+
+@pytest.mark.parametrize(
+    ("seen", "state"),
+    [
+        (("connect", "0x2", "S", "request_wait_answer"), State.BUSY),  # a path being looked up on FUSE
+        (("connect", "0x2", "S", "inet_wait_for_connect"), State.WAITING),
+        (("futex", "0x0", "R", "0"), State.BUSY),
+        (("futex", "0x0", "D", "folio_wait_bit"), State.BUSY),
+        (("futex", "0x0", "S", "__futex_wait"), State.WAITING),
+        (("futex", "0x7ffc", "S", "__futex_wait"), State.ON_KERNEL_TIMER),
+        (("clock_nanosleep", "0x0", "S", "hrtimer_nanosleep"), State.SLEEPING_FOR_REAL),
+    ],
+)
+def test_only_a_wait_that_the_submission_or_the_judge_can_end_counts_as_idle(tmp_path, seen, state):
+    assert look_at(tmp_path, *seen) is state
