@@ -46,7 +46,7 @@ def exercise_grade(
     score = found = None
     if isinstance(verdict, tuple):
         key, found = verdict
-        score = _publish(entry, key, found, never_lower)
+        score = found.result.score if selection.set_score is not None else _publish(entry, key, found, never_lower)
         if score != found.result.score:
             notes.append(f"held at {score:g}, though it now scores {found.result.score}")
         notes += found.result.notes

@@ -11,7 +11,14 @@ from grader.intake import Answer, HandIn
 from grader.storage import fingerprint
 from grader.submission.files import Submission
 
+_LATE = "a late upload would replace the one that came on time"
 Keep = Callable[[Submission], str]
+
+
+class Origin(NamedTuple):
+    source: str  # the fingerprint of its path
+    e_mailed: bool
+    edited_in_place: bool  # a folder, as of clones that are pulled again
 
 
 class Standing(NamedTuple):
@@ -20,7 +27,7 @@ class Standing(NamedTuple):
     note: str
 
 
-def merge(student: Student, hand_in: HandIn, exercises: Iterable[str], source: str, e_mailed: bool, keep: Keep) -> None:
+def merge(student: Student, hand_in: HandIn, exercises: Iterable[str], origin: Origin, keep: Keep) -> None:
     """Reading a source again changes nothing, even after something newer has come from elsewhere."""
     review = hand_in.review
     if hand_in.name not in (student.name, hand_in.student_id) and student.name != student.id:
@@ -39,16 +46,17 @@ def merge(student: Student, hand_in: HandIn, exercises: Iterable[str], source: s
                 review=answer.review or review,
                 submitted_at=answer.submitted_at or hand_in.submitted_at,
                 late=hand_in.late if answer.late is None else answer.late,
-                e_mailed=e_mailed,
+                e_mailed=origin.e_mailed,
             )
-            changed |= _add(student.entries.setdefault(exercise, Entry()), attempt, source)
+            changed |= _add(student.entries.setdefault(exercise, Entry()), attempt, origin)
     if changed:
         student.notes = hand_in.notes
 
 
-def _add(entry: Entry, attempt: Attempt, source: str) -> bool:
+def _add(entry: Entry, attempt: Attempt, origin: Origin) -> bool:
+    source = origin.source
     mark, known = _fingerprint(attempt), [_fingerprint(earlier) for earlier in entry.attempts]
-    seen_before = source in entry.last_from
+    reverted = origin.edited_in_place and source in entry.last_from
     if entry.last_from.get(source) == mark:
         return False
     entry.last_from[source] = mark
@@ -56,7 +64,7 @@ def _add(entry: Entry, attempt: Attempt, source: str) -> bool:
     from_the_lms = [each for each, earlier in zip(known, entry.attempts, strict=True) if not earlier.e_mailed]
     if mark in known[-1:] or (not attempt.e_mailed and mark in from_the_lms[-1:]):
         return False
-    if mark in known and not (seen_before or attempt.e_mailed or attempt.review):
+    if mark in known and not (reverted or attempt.e_mailed or attempt.review):
         if attempt.submitted_at:
             return False
         doubt = "this download holds an earlier file again: either it is an old download, or the student went back"
@@ -73,11 +81,17 @@ def _fingerprint(attempt: Attempt) -> str:
 def standing(attempts: list[Attempt]) -> Standing:
     counted: Attempt | None = None
     review = note = ""
+    on_time_in_doubt = False
     for attempt in attempts:
         if counted and _is_before(attempt.submitted_at, counted.submitted_at):
             continue
+        on_time_in_doubt = (on_time_in_doubt and (attempt.late or attempt.untouched)) or (
+            bool(attempt.review) and attempt.late is False
+        )
         if attempt.review:
             review = attempt.review
+        elif on_time_in_doubt:
+            review = _LATE if attempt.late else review
         elif counted is None or counted.untouched:
             counted, review, note = attempt, "" if counted is None or not attempt.untouched else review, ""
         elif attempt.untouched:
@@ -85,7 +99,7 @@ def standing(attempts: list[Attempt]) -> Standing:
         elif attempt.submission == counted.submission:
             review = ""
         elif attempt.late and not counted.late:
-            review = "a late upload would replace the one that came on time"
+            review = _LATE
         else:
             counted, review, note = attempt, "", ""
     if counted and counted.e_mailed:

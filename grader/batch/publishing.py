@@ -4,7 +4,18 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from grader.batch.records import ExerciseGrade, Student, StudentResult, Term
-from grader.batch.store import CHANGES, FEEDBACK, GRADES, INDEX, RESULTS, Store, as_json, file_stem
+from grader.batch.store import (
+    CHANGES,
+    FEEDBACK,
+    GRADES,
+    INDEX,
+    OUTDATED_UPLOAD,
+    RESULTS,
+    UPLOAD,
+    Store,
+    as_json,
+    file_stem,
+)
 from grader.course.exercise import Exercise
 from grader.report.pages.feedback import Section, feedback_page
 from grader.report.pages.overview import ExerciseColumn, Mark, StudentRow, overview_page
@@ -64,6 +75,9 @@ class Publisher:
             copy = path.with_name(f"grades-edited-{datetime.now(UTC):%Y%m%d-%H%M%S}.csv")
             write_atomically(copy, old)
             notes.append(f"{GRADES} had been edited, and is kept as {copy.name}. Decisions go in overrides.csv.")
+        upload = path.with_name(UPLOAD)
+        if upload.exists() and fingerprint(content) != term.grades_hash:
+            upload.replace(path.with_name(OUTDATED_UPLOAD))  # so that it is not imported by mistake
         write_atomically(path, content)
         term.grades_hash = fingerprint(content)
         self._store.save_term(term)

@@ -20,6 +20,9 @@ class Term(Struct):
     format: int = FORMAT
     exercises: dict[str, Assignment] = {}
     never_lower: bool = False
+    named_course: bool = False  # whether --course was given
+    stubs: dict[str, list[bytes]] = {}  # all that the course has had, so that an old copy is still untouched
+    dropped: dict[str, Assignment] = {}
     grades_hash: str = ""  # of grades.csv as it was written
 
 

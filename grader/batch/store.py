@@ -21,6 +21,7 @@ from grader.user_folders import state_folder
 Stored = TypeVar("Stored")
 GRADES, CHANGES, OVERRIDES, INDEX = "grades.csv", "changes.csv", "overrides.csv", "index.html"
 RESULTS, FEEDBACK, UPLOAD = "results", "feedback", "gradebook-upload.csv"
+OUTDATED_UPLOAD = "gradebook-upload.outdated"
 
 
 class _Versioned(msgspec.Struct):

@@ -22,7 +22,8 @@ def write_upload(
         student = batch.students[row.student_id]
         entries = [student.entries[id] for id in exercises if id in student.entries]
         handed_in = any(entry.attempts or entry.decision for entry in entries)
-        fraction = sum(row.marks[id].score or 0 for id in exercises) / most if row.status == "graded" else None
+        unresolved = not batch.unresolved[student.id].isdisjoint(exercises)
+        fraction = None if unresolved else sum(row.marks[id].score or 0 for id in exercises) / most
         grades.append(StudentGrade(student.id, student.name, student.aliases, fraction, handed_in))
     upload = fill_gradebook(gradebook, grades, overwrite=overwrite, zero_missing=zero_missing)
     path = batch.store.folder / UPLOAD

@@ -14,6 +14,7 @@ _PATH = click.Path(exists=True, path_type=Path)
 @click.argument("source", type=_PATH)
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="The folder for the term.")
 @exercises_option
+@click.option("--drop", "dropped_ids", multiple=True, metavar="exN", help="Stop counting an exercise that DIR has.")
 @click.option("--student", metavar="ID", help="SOURCE is this one student's file, zip or folder.")
 @click.option("--dry-run", is_flag=True, help="Show who and what was found, and write nothing.")
 @click.option("--gradebook", type=_PATH, metavar="EXPORT.csv", help="Your LMS's export, to make a file to import.")

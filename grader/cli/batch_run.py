@@ -10,6 +10,7 @@ import click
 from grader.batch import executors, worker
 from grader.batch.batch import Batch
 from grader.batch.dispatch import Dispatcher, OpenExecutor, Wanted
+from grader.batch.records import Term
 from grader.batch.store import GRADES, INDEX, OVERRIDES, Store
 from grader.batch.survey import describe, open_source, survey
 from grader.batch.upload import write_upload
@@ -29,6 +30,7 @@ class BatchOptions(NamedTuple):
     source: Path
     out: Path | None
     exercise_ids: tuple[str, ...]
+    dropped_ids: tuple[str, ...]
     student: str | None
     dry_run: bool
     gradebook: Path | None
@@ -45,7 +47,10 @@ class BatchOptions(NamedTuple):
 
 def run_batch(options: BatchOptions) -> int:
     course = Course(options.course_folder)
-    asked = list(dict.fromkeys(course.exercise(id).id for id in options.exercise_ids))
+    asked = list(dict.fromkeys(options.exercise_ids))
+    if not (options.out and Store(options.out).exists):  # else the folder may have exercises of its own
+        for id in asked:
+            course.exercise(id)
     gradebook = _gradebook(options)
     if options.student is not None and not options.student.strip():
         raise UsageError("--student needs an id, as grades.csv shows it.")
@@ -58,13 +63,16 @@ def run_batch(options: BatchOptions) -> int:
     store = Store(options.out)
     with store.locked():
         batch = Batch(store)
-        dispatcher = _take_in(batch, options, course.exercises(), asked)
+        exercises = batch.course_to_use(course, named=options.course_folder is not None)
+        batch.drop(options.dropped_ids)
+        dispatcher = _take_in(batch, options, exercises, asked)
         _grade(dispatcher, dispatcher.outstanding(batch.wanted()), _executor(options))
         rows = batch.publish(dispatcher)
         lines = _summary(batch, rows, dispatcher.graded)
         if gradebook:
-            exercises = asked or list(batch.exercises)
-            lines += write_upload(batch, rows, exercises, gradebook, options.overwrite, options.zero_missing)
+            lines += write_upload(
+                batch, rows, asked or list(batch.exercises), gradebook, options.overwrite, options.zero_missing
+            )
     for line in lines:
         _say(line)
     return GraderFailure.exit_status if any(row.status == "grader-error" for row in rows) else 0
@@ -85,15 +93,15 @@ def _gradebook(options: BatchOptions) -> Gradebook | None:
 
 
 def _dry_run(options: BatchOptions, course: list[Exercise], asked: list[str]) -> int:
-    known = Store(options.out).students() if options.out else {}
-    with open_source(options.source, course, options.student, known) as source:
+    term, known = (Store(options.out).term(), Store(options.out).students()) if options.out else (Term(), {})
+    with open_source(options.source, course, options.student, term, known) as source:
         for hand_in in source.hand_ins:
             _say(describe(hand_in))
         found = survey(source.hand_ins)
     for note in source.notes:
         _say(note)
     counts = {e.id: found.worked_on[e.id] for e in course if e.id in (asked or found.worked_on)}
-    _say(f"{source.layout}: {len(found.student_ids)} students. Would grade {_counted(counts) or 'nothing'}.")
+    _say(f"{source.layout}: {len(found.names)} students. Would grade {_counted(counts) or 'nothing'}.")
     return 0
 
 
@@ -111,7 +119,7 @@ def _take_in(batch: Batch, options: BatchOptions, course: list[Exercise], asked:
     sandbox = options.sandbox or "docker"
     if options.never_lower is not None:
         batch.term.never_lower = options.never_lower
-    with open_source(options.source, course, options.student, batch.students) as source:
+    with open_source(options.source, course, options.student, batch.term, batch.students) as source:
         taken = batch.choose_exercises(source, course, asked)
         _say(f"{source.layout}: {_counted(taken)}.")
         papers = batch.papers()

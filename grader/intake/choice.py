@@ -40,7 +40,8 @@ def choose(python: Mapping[str, bytes], others: Sequence[str], wanted: Sequence[
 
     found: dict[str, list[_Candidate]] = {}
     searched = Allowance(MOST_CANDIDATE_BYTES, "bytes in possible answers")
-    for path in python:
+    course_files = frozenset[str]().union(*(one.course_files for one in wanted)) - {one.file for one in wanted}
+    for path in (path for path in python if basename(path) not in course_files):
         fits = _exercises_for(path, python[path], wanted)
         for exercise in fits:
             if path.startswith(of_course) and not _is_lone_solution(path, exercise, python):
@@ -66,7 +67,7 @@ def choose(python: Mapping[str, bytes], others: Sequence[str], wanted: Sequence[
         if answer.submission and basename(answer.path) != exercise.file:
             notes.append(f"{exercise.exercise}: took {answer.path} as {exercise.file}.")
 
-    unused = {*python, *others} - used
+    unused = {path for path in (*python, *others) if basename(path) not in course_files} - used
     left_out = {path for path in unused if path.startswith(of_course)}
     if left_out:
         notes.append(f"Left out as the course's own files: {listed(left_out, 3)}.")
@@ -93,9 +94,9 @@ def _is_lone_solution(path: str, exercise: Wanted, python: Mapping[str, bytes]) 
 
 
 def _defines(source: bytes, function: str) -> bool:
-    pattern = rb"(?:^|\r|\xef\xbb\xbf)(?:(?:async[ \t]+)?def[ \t]+%b[ \t]*[(\[]|%b[ \t]*=)"
+    pattern = rb"(?:^|\r|\xef\xbb\xbf)(?:(?:async[ \t]+)?def[ \t]+%b[ \t]*[(\[]|class[ \t]+%b\b|%b[ \t]*=)"
     name = function.encode()
-    return name in source and bool(re.search(pattern % ((re.escape(name),) * 2), source, re.MULTILINE))
+    return name in source and bool(re.search(pattern % ((re.escape(name),) * 3), source, re.MULTILINE))
 
 
 def _exercises_for(path: str, source: bytes, wanted: Sequence[Wanted]) -> list[Wanted]:
@@ -104,7 +105,7 @@ def _exercises_for(path: str, source: bytes, wanted: Sequence[Wanted]) -> list[W
     defined = [one for one in wanted if _defines(source, one.entry)]
     fits = [one for one in named if one in defined] or named + defined
     if len(fits) > 1:
-        fits = [one for one in fits if same_text(source, one.stub)] or fits
+        fits = [one for one in fits if one.is_stub(source)] or fits
     return [one for one in fits if one.exercise in folders] or fits
 
 
@@ -125,7 +126,7 @@ def _candidate(
     for copies in helpers:
         if not all(same_text(python[copies[0]], python[copy]) for copy in copies[1:]):
             doubt = f"{path} imports a module that has different copies: {listed(copies)}."
-    untouched = same_text(python[path], exercise.stub)
+    untouched = exercise.is_stub(python[path])
     helper_paths = [copy for copies in helpers for copy in copies]
     return _Candidate(path, named, untouched, submission, helper_paths, "" if untouched else doubt)
 

@@ -1,23 +1,38 @@
 """What is looked for in a download, and what is found."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from msgspec import Struct
 
 from grader.course.exercise import Exercise
-from grader.submission.files import Submission
+from grader.submission.files import Submission, same_text
 
 
 class Wanted(Struct, frozen=True):
     exercise: str
     file: str
-    entry: str  # the function that an answer defines
+    entry: str  # the function or class that an answer defines
     stub: bytes
+    earlier_stubs: list[bytes] = []
+    course_files: frozenset[str] = frozenset()  # names of the exercise's other files, which answer nothing
+
+    def is_stub(self, source: bytes) -> bool:
+        return any(same_text(source, stub) for stub in (self.stub, *self.earlier_stubs))
 
 
-def wanted_for(exercises: Iterable[Exercise]) -> list[Wanted]:
-    return [Wanted(one.id, one.manifest.file, one.manifest.entry, one.stub) for one in exercises]
+def wanted_for(exercises: Iterable[Exercise], earlier_stubs: Mapping[str, list[bytes]] | None = None) -> list[Wanted]:
+    return [
+        Wanted(
+            one.id,
+            one.manifest.file,
+            one.manifest.entry,
+            one.stub,
+            [stub for stub in (earlier_stubs or {}).get(one.id, []) if stub != one.stub],
+            frozenset(one.files) - {one.manifest.file},
+        )
+        for one in exercises
+    ]
 
 
 class Answer(Struct, frozen=True):

@@ -75,6 +75,6 @@ def test_a_full_disk_loses_nothing(batch, folders, out, monkeypatch, writes_befo
     monkeypatch.setattr("grader.grading.suite.check_suite", lambda _: None)  # pytest cannot run within itself
     options = dict.fromkeys(BatchOptions._fields) | {"source": source, "out": out, "sandbox": "local"}
     with pytest.raises(OSError, match="No space"):
-        run_batch(BatchOptions(**options | {"exercise_ids": ()}))
+        run_batch(BatchOptions(**options | {"exercise_ids": (), "dropped_ids": ()}))
     assert batch(source)["alpha"]["total"] == "10"
     assert not list(out.rglob("*.draft"))

@@ -1,10 +1,11 @@
 from datetime import datetime
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.batch.merging import merge, standing
-from grader.batch.records import Student
+from grader.batch.merging import Origin, merge, standing
+from grader.batch.records import Attempt, Student
 from grader.batch.store import file_stem
 from grader.intake import Answer, HandIn
 from grader.submission.files import Submission
@@ -16,7 +17,13 @@ def upload(student, source, code, day=None, late=None, name="Student Alpha", e_m
     submission = Submission("a.py", code.encode())
     at = day and datetime(2030, 1, day)
     answer = Answer(submission, "a.py", code == "stub", {"a.py": submission}, "", at, late)
-    merge(student, HandIn("1", name, answers={"ex": answer}), ["ex"], source, e_mailed, lambda s: s.source.decode())
+    merge(
+        student,
+        HandIn("1", name, answers={"ex": answer}),
+        ["ex"],
+        Origin(source, e_mailed, False),
+        lambda s: s.source.decode(),
+    )
     counted, review, _ = standing(student.entries["ex"].attempts)
     return counted and counted.submission, review
 
@@ -46,11 +53,12 @@ def test_the_stub_never_replaces_work():
     assert upload(student, "second", "stub") == ("a", "")
 
 
-def test_an_old_download_under_a_new_name_is_not_taken_silently():
+@pytest.mark.parametrize("names", ["123", "111"])
+def test_an_old_download_is_not_taken_silently(names):
     student = Student("1", "Student Alpha")
-    upload(student, "first", "a")
-    upload(student, "second", "b")
-    counted, review = upload(student, "copy of first", "a")
+    upload(student, names[0], "a")
+    upload(student, names[1], "b")
+    counted, review = upload(student, names[2], "a")
     assert counted == "b" and "earlier file" in review
 
 
@@ -67,3 +75,9 @@ def test_file_stems_are_distinct_and_plain(ids):
     stems = [file_stem(id) for id in ids]
     assert len({stem.lower() for stem in stems}) == len(ids)
     assert all(stem.isascii() and "/" not in stem and stem[0] != "." and stem != "con" for stem in stems)
+
+
+def test_a_late_upload_does_not_settle_an_on_time_one_that_is_in_doubt():
+    in_doubt = Attempt(None, review="two files", late=False)
+    assert "late upload" in standing([in_doubt, Attempt("b", late=True)]).review
+    assert standing([in_doubt, Attempt("b", late=False)])[:2] == (Attempt("b", late=False), "")

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -106,3 +107,28 @@ def test_files_of_the_instructors_own_are_never_lost(batch, folders, out):
     write(out / "grades.csv", "edited by hand")
     assert batch(source)["alpha"]["total"] == "0"
     assert [path.read_text() for path in out.glob("grades-edited-*.csv")] == ["edited by hand"]
+
+
+def test_a_fresh_workspace_and_a_fresh_clone_hold_no_work(cli, tmp_path):
+    cli("init", "class/workspace")
+    for part in ("exercises", "solutions", "grader", "benchmarks"):
+        shutil.copytree(ROOT / part, tmp_path / "class/clone" / part, ignore=shutil.ignore_patterns("__pycache__"))
+    done = cli("batch", "class", "--dry-run")
+    assert "Would grade nothing" in done.stdout and "test_hidden" not in done.stdout
+    assert "REVIEW" not in next(line for line in done.stdout.splitlines() if line.startswith("workspace"))
+
+
+def test_a_class_under_another_file_name_is_found(cli, tmp_path):
+    write(tmp_path / "class/alpha/final.py", "class Bank:\n    pass\n")
+    assert "ex12: final.py" in cli("batch", "class", "--dry-run").stdout
+
+
+def test_an_upload_waits_only_on_its_own_exercises_and_is_never_left_stale(batch, zipped, table, out, tmp_path):
+    ambiguous = {"alpha_101_2_a.py": "async def index_all(d): 1", "alpha_101_3_b.py": "async def index_all(d): 2"}
+    source = zipped("lab.zip", {"alpha_101_1_cruncher.py": RIGHT} | ambiguous)
+    assert batch(source)["101"]["status"] == "needs-review"
+    batch(source, "--exercise", "ex3", "--gradebook", write(tmp_path / "export.csv", EXPORT), "--column", "Lab 2")
+    assert [float(row["Lab 2 (71)"]) for row in table("gradebook-upload.csv")] == [20]
+    write(out / "overrides.csv", "student,exercise,score\n101,ex3,1\n")
+    batch(source)
+    assert not (out / "gradebook-upload.csv").exists()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.answers import RIGHT, THREADS, TWO_WORKERS, copy_course, edit, write
+from tests.answers import RIGHT, STUB, THREADS, TWO_WORKERS, copy_course, edit, write
 
 HEADER = "student,exercise,file,score,reason\n"
 
@@ -131,3 +131,37 @@ def test_a_folder_from_a_later_release_is_refused(batch, folders, out):
     write(out / "store/term.json", '{"format": 2, "exercises": []}')
     batch(folders(alpha=RIGHT), status=2)
     assert "later release" in batch.done.stderr
+
+
+def test_an_exercise_can_join_late_and_be_dropped(batch, folders, tmp_path):
+    source = folders(alpha=RIGHT, beta=STUB)
+    write(source / "alpha/indexer.py", "index_all = None")
+    assert (
+        "ex3" not in batch(source, "--exercise", "ex2")["alpha"] and "not graded in this run: ex3" in batch.done.stdout
+    )
+    assert batch(write(tmp_path / "cruncher.py", THREADS), "--student", "beta")["alpha"]["ex3"] == "10"
+    assert "ex2" not in batch(source, "--drop", "ex2")["alpha"]
+    assert "ex2" not in batch(source)["alpha"]
+    assert "ex2" in batch(source, "--exercise", "ex2")["alpha"]
+
+
+def test_a_mended_course_outlives_a_run_without_it_and_old_stubs_stay_untouched(batch, folders, tmp_path):
+    course, source = copy_course(tmp_path / "course"), folders(alpha=RIGHT)
+    write(source / "alpha/indexer.py", (course / "exercises/ex2/indexer.py").read_text())
+    batch(source, "--course", course)
+    edit(course / "exercises/ex2/indexer.py", "starves", "holds up")
+    edit(course / "exercises/ex3/test_hidden.py", "* 1.1", "* 0.5")
+    assert "ex2" not in batch(source, "--course", course)["alpha"] and "ex3 has changed" in batch.done.stdout
+    assert batch(write(tmp_path / "cruncher.py", STUB), "--student", "beta")["alpha"]["ex3"] == "8"
+
+
+def test_another_moodle_assignment_is_not_merged(batch, zipped, tmp_path):
+    def download(first_id):
+        names = enumerate(["Student Alpha", "Student Beta"], first_id)
+        return zipped(
+            f"{first_id}.zip", {f"{name}_{id}_assignsubmission_file/cruncher.py": THREADS for id, name in names}
+        )
+
+    batch(download(10))
+    assert list(batch(download(20), status=2)) == ["10", "11"] and "another assignment" in batch.done.stderr
+    assert list(batch(write(tmp_path / "cruncher.py", THREADS), "--student", "student beta")) == ["10", "11"]
