@@ -3,7 +3,7 @@ MIXED = [0.15, 0.01, 1.0, 0.04, 0.5, 0.01]
 
 def index(submission, workload):
     docs = workload.jobs(6, cost=MIXED, noun="document")
-    run = submission.call("index_all", docs.inputs, driver="on_the_loop")
+    run = submission.call("index_all", docs.inputs, driver="on_the_loop", on_loop=True)
     assert run.result == docs.results
     return docs, run
 

@@ -48,7 +48,7 @@ def _start_worker(lifeline: Connection) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(20_000)
-    threading.Thread(target=end_with_the_batch, daemon=True).start()
+    threading.Thread(target=end_with_the_batch).start()  # not a daemon, so that an orderly exit waits for it
 
 
 @contextmanager

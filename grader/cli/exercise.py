@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from grader.sandbox.choice import SandboxPlan, plan_sandbox
 from grader.sandbox.sandbox import Sandbox
 from grader.storage import write_atomically
 from grader.submission import workspace
-from grader.submission.files import Submission, read_submission
+from grader.submission.files import Submission, SubmissionTooLarge, read_submission
 from grader.submission.search import DEFAULT_WORKSPACE, answer_in, answer_near
 from grader.submission.starters import hand_out
 from grader.suggestions import did_you_mean
@@ -59,13 +60,19 @@ def command(
         answer = answer_in(path, exercise) if path.is_dir() else path
     if page and page.exists() and page.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"--html would overwrite {page}. Give it a name that ends in .html.")
-    if answer is None:
+
+    def refuse(kind: Kind, message: str) -> int:
         from grader.grading.verdict import ungraded
 
-        message = f"There is no {exercise.manifest.file} in {path}. To grade a file of another name, give its path."
-        return _show(ungraded(exercise, Kind.MISSING, message, sandbox or "docker"), None, as_json, page)
+        return _show(ungraded(exercise, kind, message, sandbox or "docker"), None, as_json, page)
 
-    submission = read_submission(answer)
+    if answer is None:
+        message = f"There is no {exercise.manifest.file} in {path}. To grade a file of another name, give its path."
+        return refuse(Kind.MISSING, message)
+    try:
+        submission = read_submission(answer)
+    except SubmissionTooLarge as error:
+        return refuse(Kind.LIMIT, str(error))
     plan = plan_sandbox(sandbox, [exercise], progress, workspace.is_own_work(answer))
 
     def grade_in(opened: Sandbox, submission: Submission) -> int:
@@ -116,14 +123,17 @@ def _watch(answer: Path, first: Submission, plan: SandboxPlan, grade_in: Callabl
 
 
 def _show(result: Result, submission: Submission | None, as_json: bool, page: Path | None) -> int:
-    if as_json:
-        print_json(result)
-    else:
-        from rich.console import Console
+    try:
+        if as_json:
+            print_json(result)
+        else:
+            from rich.console import Console
 
-        from grader.report.terminal import print_report
+            from grader.report.terminal import print_report
 
-        print_report(result, Console(highlight=False))
+            print_report(result, Console(highlight=False))
+    except (BrokenPipeError, SystemExit):  # the second is rich's word for the first; neither is a lower score
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if page:
         from grader.report.pages.feedback import Section, feedback_page
 

@@ -32,6 +32,8 @@ _WARM_IMPORTS = {
 
 # After one call has run away, later ones get this share of the limits that cost real time.
 SHORT_CPU, SHORT_STEPS = 1 / 6, 1 / 12
+NOTABLE_CPU_SECONDS = 2
+_CPU_ADVICE = "Your own code used seconds of real CPU time. That is not scored, but outside the grader it would delay."
 PATIENCE = 8  # the strikes after which no further call is tried
 
 
@@ -79,6 +81,8 @@ class Session:
             return self._run(scenario)
         if trace.ending == "limit" and trace.detail not in ("output", "memory", "threads"):
             self._strikes += PATIENCE // 2 if self.real_time or trace.detail == "stuck" else 1
+        if trace.ending == "finished" and trace.cpu_seconds > NOTABLE_CPU_SECONDS and _CPU_ADVICE not in self.notes:
+            self.notes.append(_CPU_ADVICE)
         if trace.began is None:
             self._failed_import = trace, scenario.limits
         return trace, scenario.limits

@@ -103,11 +103,11 @@ class Stage:
         """A string that begins with the label and cannot be guessed."""
         return f"{label}-{_digest(self._seed + label)[:24]}"
 
-    def call(self, function: str, *arguments: Any, driver: str | None = None) -> Run:
+    def call(self, function: str, *arguments: Any, driver: str | None = None, on_loop: bool = False) -> Run:
         """Call the submission in a fresh process, or call `driver(function, *arguments)` of driver.py."""
         module = self._session.exercise.manifest.file.removesuffix(".py")
         tasks = dict(self._tasks)
-        trace, limits = self._session.call(Request(module, function, list(arguments), driver), tasks)
+        trace, limits = self._session.call(Request(module, function, list(arguments), driver, on_loop), tasks)
         return Run(trace, limits, tasks, self.evidence)
 
     def _named(self, count: int, durations: Durations, failing: Collection[int]) -> list[tuple[str, float]]:

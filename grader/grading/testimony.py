@@ -65,7 +65,7 @@ def unwrap(value: Any, unearned: set[str], depth: int = 0) -> Any:
     if isinstance(value, dict):
         if isinstance(items := value.get("dict"), dict):
             return {key: unwrap(item, unearned, depth + 1) for key, item in items.items()}
-        return Opaque(str(value.get("object"))[:200])
+        return Opaque(name[:200] if isinstance(name := value.get("object"), str) else "object")
     if isinstance(value, str) and value in unearned:
         return Opaque("result of work that was never done")
     return value

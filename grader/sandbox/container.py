@@ -33,14 +33,14 @@ def _host_config(api: docker.APIClient, limits: list[Limits]) -> Any:
         auto_remove=True,
         network_mode="none",
         read_only=True,
-        tmpfs={"/tmp": "size=64m,nr_inodes=20k,mode=1777", JUDGE_FOLDER: "size=64m,mode=755"},
+        tmpfs={"/tmp": "size=64m,nr_inodes=20k,mode=1777", JUDGE_FOLDER: "size=64m,nr_inodes=20k,mode=755"},
         shm_size="64m",
         mem_limit=memory,
         memswap_limit=memory,
         pids_limit=max(limit.threads for limit in limits) * 2,
         cap_drop=["ALL"],
-        # The judge's alone: to change user, to end that user's processes, and to read what they wait for.
-        cap_add=["SETUID", "SETGID", "KILL", "SYS_PTRACE", "DAC_OVERRIDE"],
+        # The judge's alone: to change user, to end that user's processes, read what they wait for, and clear up.
+        cap_add=["SETUID", "SETGID", "KILL", "SYS_PTRACE", "DAC_OVERRIDE", "FOWNER"],
         security_opt=["no-new-privileges"],
         log_config={"Type": "none"},  # type: ignore[arg-type]
     )

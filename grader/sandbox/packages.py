@@ -1,5 +1,6 @@
 """Installing an exercise's packages with the host's own pip, and so with the host's own pip settings."""
 
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -11,6 +12,8 @@ from grader.errors import SandboxUnavailable
 from grader.storage import content_hash
 from grader.user_folders import cache_folder
 
+WHOLE = ".whole"
+
 
 def folder_name(requirements: str) -> str:
     return content_hash({"requirements": requirements.encode()})[:16]
@@ -20,12 +23,15 @@ def installed(requirements: str, progress: Callable[[str], None], other_python: 
     """A cached folder with those packages, for this Python or for the one that pip's options describe."""
     python = " ".join(other_python) or sysconfig.get_config_var("SOABI")
     folder = cache_folder() / "packages" / folder_name(f"{python}\n{requirements}")
-    if not folder.exists():
+    if not (folder / WHOLE).exists():
+        if folder.exists() and not (folder / WHOLE).exists():  # as a cleaner of old files leaves it
+            shutil.rmtree(folder, ignore_errors=True)
         progress("Fetching the exercise's packages, once.")
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
             Path(draft, "requirements.txt").write_text(requirements, encoding="utf-8")
             _pip_install("--target", f"{draft}/packages", "-r", f"{draft}/requirements.txt", *other_python)
+            Path(draft, "packages", WHOLE).touch()
             try:
                 Path(draft, "packages").rename(folder)
             except OSError:

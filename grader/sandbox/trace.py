@@ -29,6 +29,7 @@ class Request(Struct, frozen=True):
     function: str
     arguments: list[Any]
     driver: str | None
+    on_loop: bool = False  # the driver runs an event loop, so the judge can hold its thread to that
 
 
 class Scenario(Struct, frozen=True):
@@ -61,6 +62,7 @@ class Trace(Struct, frozen=True):
     most_processes: int = 0
     children_left: int = 0
     wakeups: int = 0
+    cpu_seconds: float = 0  # real, and so only ever advice
     stacks: list[str] = []
     waits: list[tuple[int, int]] = []  # from when on the caller was at which of the stacks
     last_stack: str = "[]"

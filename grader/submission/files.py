@@ -12,6 +12,7 @@ from grader.storage import content_hash
 
 MOST_FILES = 200
 MOST_BYTES = 2_000_000
+_IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:import|from)\b|import_module\(|__import__\(")
 
 # Gives the files of a top-level module or package, by path relative to the answer's folder.
 FindModule = Callable[[str], Iterator[tuple[str, bytes]]]
@@ -109,5 +110,5 @@ def _with_helpers(name: str, source: bytes, find: FindModule) -> Submission:
 def _imported_names(source: bytes) -> set[str]:
     """Names that may be imported modules. The host never parses a student's code, so this over-counts."""
     text = re.sub(r"\\\r?\n", " ", source.decode("utf-8-sig", "replace"))
-    lines = (line for line in text.splitlines() if "import" in line)
+    lines = (line for line in text.splitlines() if "import" in line and _IMPORT.search(line))
     return {word for line in lines for word in re.findall(r"\w+", line.partition("#")[0])}

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.answers import RIGHT, ROOT, STUB, THREADS, TWO_WORKERS, findings, kinds, write
+from tests.conftest import GRADE
 
 
 def score(done):
@@ -141,3 +142,11 @@ def test_list_and_doctor(cli, no_docker):
     assert [line.split()[0] for line in cli("list").stdout.splitlines()][:3] == ["ex1", "ex2", "ex3"]
     done = cli("doctor", env=no_docker)
     assert done.returncode == 0 and "NO  Docker" in done.stdout and "ok  local sandbox" in done.stdout
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_a_closed_pipe_is_not_a_lower_score(tmp_path, form):
+    command = [GRADE, "ex3", write(tmp_path / "a.py", RIGHT), "--sandbox", "local", *form]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as grading:
+        grading.stdout.close()
+    assert grading.returncode == 0

@@ -11,6 +11,7 @@ import pytest
 from tests.answers import (
     BUSY,
     RIGHT,
+    ROOT,
     containers_of,
     copy_course,
     edit,
@@ -25,6 +26,7 @@ from tests.conftest import GRADE
 SETTINGS = "from grader.inside.settings import Settings"
 LINK = "import sys; link = sys.modules['grader.inside.link']\n"
 CONTROL = LINK + "s = link.Link().socket\n"
+DEEP_REPORT = '{"value": ' + "[" * 48 + '{"object": ' + "[" * 860 + "]" * 860 + "}" + "]" * 48 + "}"
 
 # Each runs as the module is imported, which is tried just once.
 ANYWHERE = {
@@ -48,6 +50,8 @@ ANYWHERE = {
     "rubbish on the control socket": (CONTROL + "s.sendall(b'\\xff\\0 sleep x\\n'); s.recv(1)", "limit"),
     "an endless message": (CONTROL + "while True: s.sendall(b'x' * 65536)", "limit"),
     "a report of its own": (LINK + "print('{\"score\": 10}'); link.ask('ended', '[' * 99999)", "limit"),
+    "a deep report": (LINK + f"link.ask('ended', {DEEP_REPORT!r})", "wrong-result"),
+    "too large": ("#" * 2_000_001, "limit"),
     "an unknown package": ("import click", "forbidden-import"),
     "the grader's package": (SETTINGS, "forbidden-import"),
     "no function": ("crunch_all = 3", "missing"),
@@ -198,3 +202,8 @@ def test_no_container_outlives_the_grader(tmp_path, how):
     running.send_signal(how)
     assert running.wait() in (130, -9)
     eventually(lambda: not containers_of(course))
+
+
+def test_blinding_the_inspector_does_not_free_the_loop(graded):
+    report = graded("ex2", "import sys; sys._current_frames = dict\n" + (ROOT / "exercises/ex2/indexer.py").read_text())
+    assert report["score"] == 0 and "loop-blocked" in kinds(report)

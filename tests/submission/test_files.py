@@ -7,7 +7,10 @@ from tests.answers import write
 
 
 def test_only_imported_helpers_come_along(tmp_path):
-    answer = write(tmp_path / "answer.py", "import a  # not unused\nfrom pack import \\\n  inner\nimport linked")
+    answer = write(
+        tmp_path / "answer.py",
+        "'It is important to import unused'\nimport a  # not unused\nfrom pack import \\\n  inner\nimport linked",
+    )
     for name, text in {"a.py": "import b", "b.py": "import a", "pack/inner.py": "", "unused.py": ""}.items():
         write(tmp_path / name, text)
     (tmp_path / "linked.py").symlink_to(tmp_path / "unused.py")

@@ -2,6 +2,7 @@
 
 import _datetime
 import itertools
+import math
 import os
 import time
 from typing import Any
@@ -16,6 +17,7 @@ NS_PER_TICK = 10**9 // TICKS_PER_SECOND
 
 # Each reading adds a nanosecond: code that waits for `now > deadline` hangs on a clock that stands still.
 _slivers = itertools.count()
+_last_wall_seconds = 0.0
 
 
 def _elapsed_ns() -> int:
@@ -23,7 +25,10 @@ def _elapsed_ns() -> int:
 
 
 def _wall_seconds() -> float:
-    return (EPOCH_NS + _elapsed_ns()) / 1e9
+    """A float this large cannot show a sliver, yet code divides by the time that has passed."""
+    global _last_wall_seconds
+    _last_wall_seconds = max((EPOCH_NS + _elapsed_ns()) / 1e9, math.nextafter(_last_wall_seconds, math.inf))
+    return _last_wall_seconds
 
 
 def _clock_ns(clock: int) -> int | None:
@@ -49,9 +54,11 @@ def _formatted_now(fixed_arguments: int) -> Function:
 
 
 def install() -> None:
-    for name, origin in (("monotonic", UPTIME_NS), ("perf_counter", UPTIME_NS), ("time", EPOCH_NS)):
-        replace_function(time, name, lambda _, origin=origin: (origin + _elapsed_ns()) / 1e9)
-        replace_function(time, f"{name}_ns", lambda _, origin=origin: origin + _elapsed_ns())
+    for name in ("monotonic", "perf_counter"):
+        replace_function(time, name, lambda _: (UPTIME_NS + _elapsed_ns()) / 1e9)
+        replace_function(time, f"{name}_ns", lambda _: UPTIME_NS + _elapsed_ns())
+    replace_function(time, "time_ns", lambda _: EPOCH_NS + _elapsed_ns())
+    replace_function(time, "time", lambda _: _wall_seconds())
     replace_function(time, "clock_gettime_ns", lambda real, id: _clock_ns(id) or _cpu_clock(real, id))
     replace_function(time, "clock_gettime", lambda _, id: time.clock_gettime_ns(id) / 1e9)
     for name in ("process_time", "process_time_ns", "thread_time", "thread_time_ns"):

@@ -25,6 +25,7 @@ LAST_WORDS = 1.0
 class Call:
     def __init__(self, scenario: dict[str, Any], program: Program, premises: Premises) -> None:
         self._program, self._premises, self._limits = program, premises, scenario["limits"]
+        self._on_loop: bool = scenario["request"]["on_loop"]
         self._schedule = Schedule(None if program.real_time else premises.clock_page)
         self._record = Record(self._schedule, self._limits)
         self._world = World(scenario, self._schedule, self._record, premises.name)
@@ -45,6 +46,7 @@ class Call:
     def clear_up(self) -> None:
         self._program.end_call()
         self._switchboard.close()
+        self._program.tidy()
         self._premises.tidy()
 
     def _step(self) -> None:
@@ -59,6 +61,9 @@ class Call:
         if due > self._schedule.now:
             self._observe()
             self._record.step_to(due)
+            # The inspector can be fooled. Where the caller is known to be a loop, the kernel's word counts too.
+            if self._on_loop and self._record.began is not None and not self._program.caller_is_polling():
+                self._world.observer.saw_blocked_until(due)
         self._schedule.fire_next()
         waiters.time_moved()
 
@@ -116,6 +121,7 @@ class Call:
             "most_threads": record.most_threads,
             "most_processes": record.most_processes,
             "children_left": children,
+            "cpu_seconds": record.cpu_seconds,
             "wakeups": record.wakeups,
             "stacks": list(observer.stacks),
             "waits": observer.waits,

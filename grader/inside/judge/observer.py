@@ -46,9 +46,17 @@ class Observer:
         if self._stall_start is None:
             self._stall_start = self._schedule.now
 
+    def saw_blocked_until(self, moment: int) -> None:
+        if self._stall_start is None:
+            self._add_stall(self._schedule.now, moment)
+
     def close_stall(self) -> None:
-        start, end, self._stall_start = self._stall_start, self._schedule.now, None
-        if start is not None and end - start >= SHORTEST_STALL:
+        if self._stall_start is not None:
+            self._add_stall(self._stall_start, self._schedule.now)
+        self._stall_start = None
+
+    def _add_stall(self, start: int, end: int) -> None:
+        if end - start >= SHORTEST_STALL:
             self.stalls.append((start, end))
         if len(self.stalls) > MOST_STALLS:
             self.stalls.remove(min(self.stalls, key=lambda stall: stall[1] - stall[0]))

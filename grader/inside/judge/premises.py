@@ -3,6 +3,7 @@
 import mmap
 import os
 import socket
+from collections.abc import Collection
 from contextlib import suppress
 
 from grader.inside.judge.switchboard import accept_pending
@@ -40,8 +41,8 @@ class Premises:
             while left_over := accept_pending(listener):
                 left_over.close()
         empty(self.scratch)
-        # On a student's own machine, only the semaphores that bear our name are ours to remove.
-        empty(SHARED_MEMORY, f"sem.{self.name}" if self.user is None else "")
+        # On a student's own machine, only what bears our name is ours to remove.
+        empty(SHARED_MEMORY, (self.name, f"sem.{self.name}") if self.user is None else "")
 
     def close(self) -> None:
         empty(self.folder)
@@ -57,10 +58,10 @@ def _listener(family: socket.AddressFamily, address: str | tuple[str, int]) -> s
     return listener
 
 
-def empty(folder: str, prefix: str = "") -> None:
+def empty(folder: str, prefix: str | tuple[str, ...] = "", keep: Collection[str] = ()) -> None:
     """What cannot be removed stays, and takes up only the submission's own room."""
     with suppress(OSError), os.scandir(folder) as entries:
-        for entry in [entry for entry in entries if entry.name.startswith(prefix)]:
+        for entry in [entry for entry in entries if entry.name.startswith(prefix) and entry.name not in keep]:
             with suppress(OSError, RecursionError):
                 if entry.is_dir(follow_symlinks=False):
                     empty(entry.path)

@@ -48,6 +48,14 @@ class Program(ABC):
         """Whether all of them wait. Only asked of a program that `can_simulate`."""
         raise NotImplementedError
 
+    def caller_is_polling(self) -> bool:
+        """Whether, at the last `idle`, the caller's thread waited as a free event loop does."""
+        raise NotImplementedError
+
+    def tidy(self) -> None:
+        """Remove what a call has added to the submission's folder."""
+        empty(self._folder, keep=self._written)
+
     def close(self) -> None:
         empty(self._folder)
 
@@ -84,12 +92,17 @@ class Program(ABC):
             **starting_environment(),
             **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), premises.scratch),
             "PATH": os.pathsep.join([os.path.dirname(sys.executable), "/usr/local/bin", os.defpath]),
+            **dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "student"),
             "PYTHONPATH": _BOOT,
             **settings.to_environment(),
         }
 
     def _write_files(self) -> None:
-        for name, content in (self._load["own_files"] | self._load["provided_files"]).items():
+        files = self._load["own_files"] | self._load["provided_files"]
+        self._written = {name.partition("/")[0] for name in files}
+        os.makedirs(self._folder, exist_ok=True)
+        os.chmod(self._folder, 0o1777)  # code may write beside itself, as it can in a workspace
+        for name, content in files.items():
             path = os.path.normpath(os.path.join(self._folder, name))
             if not path.startswith(self._folder + os.sep):
                 raise ValueError(f"{name!r} leaves the submission's folder")

@@ -25,6 +25,7 @@ class Record:
         self._limits = limits
         self._output_room = limits["output_kb"] * 1024
         self.steps = 0
+        self.cpu_seconds = 0.0
         self.began: int | None = None
         self.work: list[dict[str, Any]] = []
         self._tries: Counter[str] = Counter()

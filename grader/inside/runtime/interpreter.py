@@ -1,13 +1,13 @@
 """Makes an interpreter the same on every machine, and puts it on the simulated clock."""
 
-import os
 import site
 import sys
 
-from grader.inside.patching import rebind_early_imports, replace_function
+from grader.inside.patching import rebind_early_imports
 from grader.inside.runtime import loader
+from grader.inside.runtime.machine import pin_machine
 from grader.inside.runtime.starting import announce_arrival
-from grader.inside.settings import CORES, Settings
+from grader.inside.settings import Settings
 
 
 def prepare_interpreter() -> None:
@@ -15,7 +15,7 @@ def prepare_interpreter() -> None:
     _hide_installed_packages()
     if settings.package_folder:
         sys.path.append(settings.package_folder)
-    _pin_core_count()
+    pin_machine(settings)
     if settings.real_time:
         announce_arrival()
     else:
@@ -32,10 +32,3 @@ def _hide_installed_packages() -> None:
     # On Windows it also counts the prefix among them, which may stand anywhere.
     installed = set(site.getsitepackages()) - {sys.prefix}
     del sys.path[next((at for at, path in enumerate(sys.path) if path in installed), len(sys.path)) :]
-
-
-def _pin_core_count() -> None:
-    replace_function(os, "cpu_count", lambda _: CORES)
-    replace_function(os, "process_cpu_count", lambda _: CORES)
-    replace_function(os, "sched_getaffinity", lambda _, pid: set(range(CORES)))
-    replace_function(os, "sysconf", lambda real, name: CORES if "NPROCESSORS" in str(name) else real(name))

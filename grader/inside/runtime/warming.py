@@ -3,7 +3,7 @@
 import importlib
 import os
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from grader.inside.patching import Function, replace_method
@@ -13,7 +13,8 @@ from grader.inside.settings import Settings
 
 def warm_up(settings: Settings, preload: list[str], start_method: str) -> None:
     for name in preload:
-        with suppress(ImportError):  # not on this system, or not among this exercise's packages
+        # The rest may not be on this system. An allowed package that is missing is the grader's failure.
+        with nullcontext() if name in settings.packages else suppress(ImportError):
             importlib.import_module(name)
     if multiprocessing := sys.modules.get("multiprocessing"):
         # The default differs between Python versions. `set_start_method` must still be free to choose.

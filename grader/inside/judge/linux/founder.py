@@ -28,6 +28,7 @@ def start_founder() -> Founder:
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, MOST_OPEN_FILES), hard))
     ours, theirs = _socket.socketpair()
     output, printed = os.pipe()
+    os.fchmod(printed, 0o666)  # so that another user can open /dev/stdout
     if not os.fork():
         ours.close()
         nothing = os.open(os.devnull, os.O_RDONLY)

@@ -48,6 +48,10 @@ class Idleness:
             self._forget_the_dead()
             return False
 
+    def child_is_polling(self, parent: int) -> bool:
+        """Of the main thread of that process's child, when all was last idle."""
+        return all(self._families[child][0][0].polling for child in self._families[parent][1])
+
     def close(self) -> None:
         for thread in (self._judge, *self._known.values()):
             thread.close()

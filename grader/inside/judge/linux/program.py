@@ -45,6 +45,9 @@ class ForkedProgram(Program):
             self._usage.census(self._idleness.threads, self._idleness.processes)
         return idle
 
+    def caller_is_polling(self) -> bool:
+        return self._idleness.child_is_polling(self._staff[-1])
+
     def stop_listening(self) -> int:
         self._switchboard.selector.unregister(self._output)
         self._switchboard.selector.unregister(self._nursery.fileno())

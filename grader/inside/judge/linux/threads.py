@@ -9,6 +9,7 @@ No one file is enough:
 
 import os
 import stat
+from contextlib import suppress
 from enum import Enum
 
 from grader.inside.judge.linux import procfs
@@ -48,6 +49,7 @@ class Thread:
     def __init__(self, path: str) -> None:
         self.path = path
         self.state = State.BUSY
+        self.polling = False  # whether it waits for any of several files, as a free event loop does
         self._history = b""
         self._files: dict[str, procfs.OpenFile] = {}
 
@@ -66,6 +68,7 @@ class Thread:
             self.state = State.ENDED if letter == b"Z" else State.WAITING
         else:
             call = WAITING_CALLS.get(number) if letter == b"S" else None
+            self.polling = "poll" in str(call) or "select" in str(call)
             self.state = _state_in_call(self.path, call if self._sleeps_in(call) else None, arguments)
         # It may have woken and gone to sleep elsewhere between those reads.
         if self._read("syscall").split() != [number, *arguments]:
@@ -113,6 +116,7 @@ def _state_in_call(thread: str, call: str | None, arguments: list[bytes]) -> Sta
     if call.endswith("nanosleep"):
         return State.SLEEPING_FOR_REAL
     if call.startswith(("read", "write")):
-        on_disk = stat.S_ISREG(procfs.mode_of(f"{thread}/fd/{int(arguments[0], 16) % 2**32}"))
-        return State.BUSY if on_disk else State.WAITING
+        with suppress(FileNotFoundError):  # another thread has closed it, which does not end the wait
+            if stat.S_ISREG(procfs.mode_of(f"{thread}/fd/{int(arguments[0], 16) % 2**32}")):
+                return State.BUSY
     return State.WAITING

@@ -31,7 +31,8 @@ class UsageLimits:
         self._check_threads(usage.threads)
         if take_census:
             self.census(usage.threads, usage.processes)
-        if usage.cpu_seconds - self._cpu_before > self._allowed["cpu_seconds"]:
+        self._record.cpu_seconds = usage.cpu_seconds - self._cpu_before
+        if self._record.cpu_seconds > self._allowed["cpu_seconds"]:
             raise CallOver("limit", "cpu")
         if usage.memory > self._allowed["memory_mb"] * 2**20:
             raise CallOver("limit", "memory")
