@@ -23,6 +23,7 @@ SHORTEST_SLEEP = 50  # Linux's timer slack
 # A loop whose variables change may be computing, which is free, so it gets a long run first.
 FEWEST_TURNS_PER_LOOK, MOST_TURNS_PER_LOOK = 100, 5000
 FREE_TURNS, FREE_TURNS_WHEN_POLLING = 1_000_000, 20_000
+LONG_RUN, TURNS_PER_LOOK_ON_A_LONG_RUN = 2 * FREE_TURNS, 200_000
 _POLLING_NAMES = {"done", "ready", "is_alive", "is_set", "poll", "select", "empty", "get_nowait", "exitcode", "wait"}
 
 
@@ -100,6 +101,8 @@ def note_loop_turn() -> None:
         ask("spin", "stuck")
     elif frame.f_code in _long_running:
         ask("spin", "changing")
+        if spinner.turns > LONG_RUN:  # and no time has passed, so nobody is waiting for it to give way
+            spinner.turns_to_look = TURNS_PER_LOOK_ON_A_LONG_RUN
     spinner.restart_if_slept()
 
 
