@@ -15,7 +15,7 @@ def test_an_installed_copy_grades_outside_the_checkout(tmp_path, source):
     target = tmp_path / "site"
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", target, what], check=True)
     assert (target / "grader/bundled/exercises/ex3/test_hidden.py").exists()
-    assert not [path for path in target.rglob("*") if "solutions" in path.parts or path.name.startswith("right-")]
+    assert not [path for path in target.rglob("*") if "solutions" in path.parts or path.match("right-*.py")]
     for exercise in ("ex1", "ex2", "ex3"):
         command = [sys.executable, target / "bin/grade", exercise, "--json", "--sandbox", "local"]
         done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(target)}, capture_output=True)

@@ -24,7 +24,8 @@ def add_exercise(course_folder: Path, name: str, commands: Collection[str]) -> l
     module = f"{name.replace('-', '_')}_task"  # the bare name could be a keyword, or shadow a standard module
     files = {}
     for source, text in sorted(read_tree(Path(__file__).with_name("template")).items()):
-        part, _, file = source.removesuffix(".template").replace("stub", module).partition("/")
+        file = source.removesuffix(".template").replace("stub", module)
+        part = "solutions" if file.startswith(("right-", "wrong-")) else "exercises"
         if os.path.lexists(course_folder / part / name):
             raise UsageError(f"{course_folder / part / name} is there already. Choose another name, or remove it.")
         files[f"{part}/{name}/{file}"] = Template(text.decode()).substitute(name=name, module=module).encode()

@@ -20,7 +20,7 @@ def timeline_of(run: Run, measurements: list[Measurement]) -> Timeline | None:
         spans.setdefault(label, []).append(_span(piece))
     rows = [Row(label, row) for label, row in spans.items()]
     if stalls := [(start, end) for start, end in run.stalls if end - start > NOTICEABLE_STALL][:MOST_SPANS]:
-        rows.insert(0, Row("loop", [Span(round(start, 3), round(end, 3), "blocked") for start, end in stalls]))
+        rows.insert(0, Row("loop blocked", [Span(round(start, 3), round(end, 3), "blocked") for start, end in stalls]))
     if not rows:
         return None
     marks = [("allowed", m.bound) for m in measurements if m.name == Topic.ELAPSED.value and not m.passed]

@@ -45,10 +45,15 @@ def draw(timeline: Timeline, width: int, most_rows: int, ink: Ink = UNICODE) -> 
                 end - start
             )
         lines.append(row.label.ljust(margin) + "".join(bar))
-    legend = [f"({ink.mark} = {one_line(name)[:20]} {moment:g} s)" for name, moment in timeline.marks[:1]]
-    if any(span.state == "blocked" for row in timeline.rows for span in row.spans):
-        legend.append(f"({ink.blocked} = blocked)")
     end_label = f"{seconds:.2f} s"
-    room = cells - 1 - len(end_label)
-    key = "  ".join(legend)
-    return [*lines, " " * margin + "0" + (key if len(key) + 2 <= room else "").center(room) + end_label]
+    axis = "0".ljust(cells - len(end_label)) + end_label
+    for name, moment in timeline.marks[:1]:
+        label, at = f"{one_line(name)[:20]} {moment:g} s", cell_at(moment)
+        # Beside its mark, on the side that has room.
+        for text, start in ((f"{ink.mark} {label}", at), (f"{label} {ink.mark}", at - len(label) - 1)):
+            if start >= 2 and axis[start - 1 : start + len(text) + 1].isspace():
+                axis = axis[:start] + text + axis[start + len(text) :]
+                break
+        else:
+            lines.append(" " * margin + f"{ink.mark} marks {label}")
+    return [*lines, " " * margin + axis]
