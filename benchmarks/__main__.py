@@ -118,6 +118,17 @@ def batch(scratch: Path, folder: Path, students: int, sample: int) -> None:
 
 
 @benchmark.command()
+@click.pass_obj
+def scale(scratch: Path) -> None:
+    """The host's own work for a class and for ten times it. They share ten students' code, so little is graded."""
+    for students in (300, 3000):
+        download = classroom.write_download(scratch / f"{students}.zip", students, distinct=10)
+        ours = [GRADE, "batch", str(download), "--out", str(scratch / str(students))]
+        report(f"{students} students who share code", time_once(ours))
+        report("the same, unchanged", time_once(ours))
+
+
+@benchmark.command()
 @baseline_option
 @click.pass_obj
 def ci(scratch: Path, folder: Path) -> None:

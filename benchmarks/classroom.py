@@ -32,10 +32,10 @@ def answers_of(student: int) -> dict[str, bytes]:
     return answers
 
 
-def write_download(path: Path, students: int) -> Path:
+def write_download(path: Path, students: int, distinct: int | None = None) -> Path:
     files = {id: Course().exercise(id).manifest.file for id in EXERCISES}
     with zipfile.ZipFile(path, "w") as archive:
         for student in range(1, students + 1):
-            for number, (id, source) in enumerate(answers_of(student).items()):
+            for number, (id, source) in enumerate(answers_of(student % distinct if distinct else student).items()):
                 archive.writestr(f"student{student}_{student}_{student * 10 + number}_{files[id]}", source)
     return path

@@ -55,5 +55,5 @@ def draw(timeline: Timeline, width: int, most_rows: int, ink: Ink = UNICODE) -> 
                 axis = axis[:start] + text + axis[start + len(text) :]
                 break
         else:
-            lines.append(" " * margin + f"{ink.mark} marks {label}")
+            lines.append(" " * margin + f"{label} {ink.mark}".rjust(at + 1))
     return [*lines, " " * margin + axis]
