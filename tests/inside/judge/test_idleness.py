@@ -57,3 +57,24 @@ def look_at(folder, call, timeout, letter, wchan):
 )
 def test_only_a_wait_that_the_submission_or_the_judge_can_end_counts_as_idle(tmp_path, seen, state):
     assert look_at(tmp_path, *seen) is state
+
+
+FAMILY = b"""
+import os, signal, time
+
+def family(run):
+    if run % 2:
+        for _ in range(3):
+            if not os.fork():
+                os.fork()
+                signal.pause()
+        time.sleep(1)
+"""
+
+
+def test_no_process_of_one_call_is_counted_in_the_next(sandbox):
+    exercise = Course().exercise("ex3")
+    with plan_sandbox(sandbox, [exercise], print).open() as opened:
+        stage = Stage(Session(opened, exercise, Submission("family.py", FAMILY), real_time=False), "seed")
+        left = [stage.call("family", run).trace.children_left for run in range(200)]
+    assert set(left[::2]) == {0} and set(left[1::2]) == {6}

@@ -2,8 +2,8 @@
 
 import json
 import os
+import select
 import signal
-import time
 from contextlib import suppress
 from typing import Any
 
@@ -57,9 +57,13 @@ class ForkedProgram(Program):
 
     def end_call(self) -> None:
         self._idleness.close()
-        _kill_descendants(self._premises.user, spare=self._staff)
-        if self._exit_due:
-            self._hear_from_nursery()
+        # A walk of the tree can miss a process that is passing to us from its dying parent. But once the caller
+        # has been reaped, whatever is left is below a child of ours, and that list misses nothing.
+        while self._exit_due or procfs.own_children() != self._staff[:1]:
+            _kill_descendants(self._premises.user, spare=self._staff)
+            if select.select([self._nursery], [], [], 0.0005)[0]:
+                self._hear_from_nursery()
+                self._exit_due = False
         while self._read_output():
             pass
 
@@ -97,12 +101,9 @@ def _kill_descendants(user: int | None, spare: list[int]) -> None:
         with suppress(ProcessLookupError):
             os.kill(-1, signal.SIGKILL)
         os.setresuid(0, 0, 0)
-    while others := [process for process in procfs.descendants() if process not in spare]:
-        for process in others:
-            for kill in (os.kill, os.killpg):
-                with suppress(ProcessLookupError):
-                    kill(process, signal.SIGKILL)
-        time.sleep(0.0005)
-        for process in others:
-            with suppress(ChildProcessError):
-                os.waitpid(process, os.WNOHANG)
+    for process in set(procfs.descendants()) - set(spare):
+        for kill in (os.kill, os.killpg):
+            with suppress(ProcessLookupError):
+                kill(process, signal.SIGKILL)
+        with suppress(ChildProcessError):
+            os.waitpid(process, os.WNOHANG)
