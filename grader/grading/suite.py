@@ -3,7 +3,7 @@
 import os
 import sys
 import traceback
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -147,13 +147,9 @@ class _Plugin:
             item.session.shouldfail = "the suite cannot go on"
         return pytest.TestReport(item.nodeid, item.location, {}, "failed" if error else "passed", None, when)
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtestloop(self) -> Generator[None, object, object]:
-        try:
-            return (yield)
-        except KeyboardInterrupt as interrupt:
-            self.error = self.error or interrupt  # pytest would swallow it
-            raise
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        if type(excinfo.value) is KeyboardInterrupt:  # pytest would swallow it
+            self.error = self.error or excinfo.value
 
     def _fault(self, suite: str, problem: str, detail: str = "") -> None:
         """The path starts at the course, since a worker runs a copy. Students may get to read the message."""

@@ -59,3 +59,10 @@ def test_a_provided_module_may_use_a_package_that_the_student_never_names(graded
     write(course / "exercises/ex1/slow_web.py", "import requests\nget = lambda url: requests.get(url).text")
     report = graded("ex1", "from slow_web import get\nfetch_all = lambda urls: [*map(get, urls)]", "--course", course)
     assert report["checks"][0]["passed"]
+
+
+@pytest.mark.parametrize("before", ["UNEVEN = [", "assert run.result == []"])
+def test_ctrl_c_within_pytest_is_an_interruption(cli, tmp_path, before):
+    interrupt = "__import__('signal').raise_signal(2); "
+    edit(copy_course(tmp_path / "course") / "exercises/ex3/test_hidden.py", before, interrupt + before)
+    assert cli("ex3", write(tmp_path / "a.py", RIGHT), "--course", "course", "--sandbox", "local").returncode == 130
