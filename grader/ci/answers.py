@@ -8,7 +8,7 @@ from msgspec import Struct
 from grader.ci.tree import Tree
 from grader.course.exercise import Exercise
 from grader.intake.names import listed
-from grader.submission.files import Submission, SubmissionTooLarge, same_text, submission_from
+from grader.submission.files import Submission, SubmissionTooLarge, helpers_among, same_text, submission_from
 from grader.submission.search import DEFAULT_WORKSPACE
 
 
@@ -27,22 +27,20 @@ class Work:
     def __init__(self, tree: Tree, exercise: Exercise, course: Sequence[Exercise]) -> None:
         self._tree, self.exercise = tree, exercise
         name = exercise.manifest.file.lower()
-        namesakes = {other.id for other in course if other.manifest.file.lower() == name} - {exercise.id}
         of_course = {path for path in tree if f"/exercises/{exercise.id}/" in f"/{path}"}
-        named = [path for path in tree if basename(path).lower() == name and namesakes.isdisjoint(path.split("/"))]
+        named = _named_as_answer(tree, exercise, course)
         edited = [path for path in named if not same_text(tree[path], exercise.stub)]
 
         self._copies = [path for path in named if path not in of_course]
         self._edited = [path for path in edited if path in self._copies]
         self._edited_stubs = [path for path in edited if path not in self._copies]
         self._links = [path for path in tree.links if basename(path).lower() in (name, exercise.id, DEFAULT_WORKSPACE)]
+        handed_out = {file.lower() for file in exercise.starter_files}
         # One of these may be the answer under a wrong name.
         self._neighbours = [
             path
             for path in tree
-            if exercise.id in path.split("/")
-            and path not in of_course
-            and basename(path).lower() not in (name, *exercise.manifest.provides)
+            if exercise.id in path.split("/") and path not in of_course and basename(path).lower() not in handed_out
         ]
 
     def is_begun(self) -> bool:
@@ -93,6 +91,16 @@ class Work:
             except SubmissionTooLarge:
                 paths += self._tree  # any file may be the cause
         return {path: self._tree[path] for path in paths}
+
+
+def _named_as_answer(tree: Tree, exercise: Exercise, course: Sequence[Exercise]) -> list[str]:
+    """The files with the exercise's file name, less those that are part of another exercise's answer."""
+    name = exercise.manifest.file.lower()
+    namesakes = {other.id for other in course if other.manifest.file.lower() == name} - {exercise.id}
+    named = [path for path in tree if basename(path).lower() == name and namesakes.isdisjoint(path.split("/"))]
+    elsewhere = [path for path in named if exercise.id not in path.split("/")]
+    helpers = helpers_among(elsewhere, tree, exercise.manifest.file, exercise.manifest.entry)
+    return [path for path in named if path not in helpers]
 
 
 def _same_files(one: Mapping[str, bytes], other: Mapping[str, bytes]) -> bool:

@@ -10,7 +10,14 @@ from grader.intake.names import importable, is_copy_of, listed
 from grader.intake.records import Answer, Wanted
 from grader.intake.tree import Refused
 from grader.intake.unpack import Allowance
-from grader.submission.files import MOST_BYTES, Submission, SubmissionTooLarge, same_text, submission_from
+from grader.submission.files import (
+    MOST_BYTES,
+    Submission,
+    SubmissionTooLarge,
+    helpers_among,
+    same_text,
+    submission_from,
+)
 
 MOST_CANDIDATES = 50
 MOST_CANDIDATE_BYTES = 10_000_000  # a shared helper is searched for imports once for each candidate
@@ -30,67 +37,80 @@ class _Candidate(Struct, frozen=True):
     helper_paths: list[str]
     doubt: str
 
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.submission.files.values())) if self.submission else MOST_BYTES
+
 
 def choose(python: Mapping[str, bytes], others: Sequence[str], wanted: Sequence[Wanted]) -> Choices:
-    clones = _course_clones([*python, *others], wanted)
-    of_course = tuple(f"{clone}{part}/" for clone in clones for part in ("solutions", "grader", "tests"))
-    originals: dict[str, list[str]] = {}
-    for path in python:
-        originals.setdefault(importable(path), []).append(path)
-
-    found: dict[str, list[_Candidate]] = {}
+    course_folders = _course_folders([*python, *others], wanted)
+    course_files = {name for one in wanted for name in one.course_files} - {one.file for one in wanted}
+    paths = {path for path in (*python, *others) if basename(path) not in course_files}
+    fits = {path: _exercises_for(path, source, wanted) for path, source in python.items() if path in paths}
+    sources = _sources(python)
     searched = Allowance(MOST_CANDIDATE_BYTES, "bytes in possible answers")
-    course_files = frozenset[str]().union(*(one.course_files for one in wanted)) - {one.file for one in wanted}
-    for path in (path for path in python if basename(path) not in course_files):
-        fits = _exercises_for(path, python[path], wanted)
-        for exercise in fits:
-            if path.startswith(of_course) and not _is_lone_solution(path, exercise, python):
-                continue
-            rivals = [other.exercise for other in fits if other.entry == exercise.entry]
-            doubt = f"{path} could answer any of {listed(rivals)}." if len(rivals) > 1 else ""
-            if path.startswith(of_course):
-                doubt = f"{path} could be the course's solution or the student's."
-            candidates = found.setdefault(exercise.exercise, [])
-            candidates.append(_candidate(path, exercise, doubt, python, originals))
-            taken = candidates[-1].submission
-            searched.spend(sum(map(len, taken.files.values())) if taken else MOST_BYTES, path)
-            if len(candidates) > MOST_CANDIDATES:
-                raise Refused(f"more than {MOST_CANDIDATES} files could answer {exercise.exercise}")
 
     answers, notes, used = {}, [], set[str]()
-    for exercise in (exercise for exercise in wanted if exercise.exercise in found):
-        candidates = found[exercise.exercise]
-        best = _most_likely(candidates, of_course)
+    for exercise in wanted:
+        candidates = []
+        for path in _possible_answers(exercise, fits, python, course_folders):
+            candidate = _candidate(path, exercise, _doubt(path, exercise, fits[path], course_folders), python, sources)
+            searched.spend(candidate.size, path)
+            candidates.append(candidate)
+        if not candidates:
+            continue
+        best = _most_likely(candidates, course_folders)
         answers[exercise.exercise] = answer = _answer(best, candidates)
         used.update(path for one in best for path in (one.path, *one.helper_paths))
         used.update(one.path for one in candidates if one.untouched)
         if answer.submission and basename(answer.path) != exercise.file:
             notes.append(f"{exercise.exercise}: took {answer.path} as {exercise.file}.")
 
-    unused = {path for path in (*python, *others) if basename(path) not in course_files} - used
-    left_out = {path for path in unused if path.startswith(of_course)}
+    left_out = {path for path in paths - used if path.startswith(course_folders)}
     if left_out:
         notes.append(f"Left out as the course's own files: {listed(left_out, 3)}.")
-    return Choices(answers, sorted(unused - left_out), notes)
+    return Choices(answers, sorted(paths - used - left_out), notes)
 
 
-def _course_clones(paths: Sequence[str], wanted: Sequence[Wanted]) -> set[str]:
-    """The folders that are copies of the course's repository."""
+def _course_folders(paths: Sequence[str], wanted: Sequence[Wanted]) -> tuple[str, ...]:
+    """The folders that are not the student's, in each copy of the course's repository."""
     ids = "|".join(re.escape(exercise.exercise) for exercise in wanted)
     pattern = re.compile(rf"(|.*/)exercises/(?:{ids})/")
-    return {match[1] for path in paths if (match := pattern.match(path))}
+    clones = {match[1] for path in paths if (match := pattern.match(path))}
+    return tuple(f"{clone}{part}/" for clone in clones for part in ("solutions", "grader", "tests"))
 
 
-def _is_lone_solution(path: str, exercise: Wanted, python: Mapping[str, bytes]) -> bool:
+def _possible_answers(
+    exercise: Wanted, fits: Mapping[str, list[Wanted]], python: Mapping[str, bytes], course_folders: tuple[str, ...]
+) -> list[str]:
+    paths = [path for path, exercises in fits.items() if exercise in exercises]
+    of_course = {path for path in paths if path.startswith(course_folders)}
+    elsewhere = [path for path in paths if exercise.exercise not in path.split("/")]
+    ruled_out = of_course - _lone_solutions(of_course, exercise, python)
+    ruled_out |= helpers_among(elsewhere, python, exercise.file, exercise.entry)
+    possible = [path for path in paths if path not in ruled_out]
+    if len(possible) > MOST_CANDIDATES:
+        raise Refused(f"more than {MOST_CANDIDATES} files could answer {exercise.exercise}")
+    return possible
+
+
+def _lone_solutions(paths: set[str], exercise: Wanted, python: Mapping[str, bytes]) -> set[str]:
     """The course keeps several solutions to an exercise, so a lone one may be a student's."""
-    folder = path.removesuffix(basename(path))
-    return (
-        "/solutions/" in f"/{folder}"
-        and is_copy_of(basename(path), exercise.file)
-        and not any(
-            other != path and other.startswith(folder) and _defines(python[other], exercise.entry) for other in python
-        )
-    )
+    named = [path for path in paths if "/solutions/" in f"/{path}" and is_copy_of(basename(path), exercise.file)]
+    solutions = [path for path in paths if _defines(python[path], exercise.entry)]
+
+    def is_alone(path: str) -> bool:
+        folder = path.removesuffix(basename(path))
+        return not any(other != path and other.startswith(folder) for other in solutions)
+
+    return set(filter(is_alone, named))
+
+
+def _doubt(path: str, exercise: Wanted, fits: list[Wanted], course_folders: tuple[str, ...]) -> str:
+    if path.startswith(course_folders):
+        return f"{path} could be the course's solution or the student's."
+    rivals = [other.exercise for other in fits if other.entry == exercise.entry]
+    return f"{path} could answer any of {listed(rivals)}." if len(rivals) > 1 else ""
 
 
 def _defines(source: bytes, function: str) -> bool:
@@ -101,7 +121,7 @@ def _defines(source: bytes, function: str) -> bool:
 
 def _exercises_for(path: str, source: bytes, wanted: Sequence[Wanted]) -> list[Wanted]:
     *folders, name = path.split("/")
-    named = [one for one in wanted if name == one.file] or [o for o in wanted if is_copy_of(name, o.file)]
+    named = [one for one in wanted if name == one.file] or [one for one in wanted if is_copy_of(name, one.file)]
     defined = [one for one in wanted if _defines(source, one.entry)]
     fits = [one for one in named if one in defined] or named + defined
     if len(fits) > 1:
@@ -109,13 +129,19 @@ def _exercises_for(path: str, source: bytes, wanted: Sequence[Wanted]) -> list[W
     return [one for one in fits if one.exercise in folders] or fits
 
 
+def _sources(python: Mapping[str, bytes]) -> dict[str, list[str]]:
+    """The files that stand for each importable path. An upload renames helpers too, as in `helper-1.py`."""
+    copies: dict[str, list[str]] = {}
+    for path in python:
+        copies.setdefault(importable(path), []).append(path)
+    return {name: [name] if name in python else paths for name, paths in copies.items()}
+
+
 def _candidate(
-    path: str, exercise: Wanted, doubt: str, python: Mapping[str, bytes], originals: Mapping[str, list[str]]
+    path: str, exercise: Wanted, doubt: str, python: Mapping[str, bytes], sources: Mapping[str, list[str]]
 ) -> _Candidate:
     folder = path.removesuffix(basename(path))
     named = is_copy_of(basename(path), exercise.file)
-    # An upload renames helpers just as it renames answers, and `helper-1.py` cannot be imported.
-    sources = {name: [name] if name in python else paths for name, paths in originals.items()}
     own_path = folder + exercise.file if named else importable(path)
     files = {name: python[paths[0]] for name, paths in sources.items()} | {own_path: python[path]}
     try:
@@ -131,9 +157,9 @@ def _candidate(
     return _Candidate(path, named, untouched, submission, helper_paths, "" if untouched else doubt)
 
 
-def _most_likely(candidates: list[_Candidate], of_course: tuple[str, ...]) -> list[_Candidate]:
+def _most_likely(candidates: list[_Candidate], course_folders: tuple[str, ...]) -> list[_Candidate]:
     def rank(one: _Candidate) -> tuple[bool, bool, bool]:
-        return one.untouched, one.path.startswith(of_course), not one.named
+        return one.untouched, one.path.startswith(course_folders), not one.named
 
     top = min(map(rank, candidates))
     best = (one for one in candidates if rank(one) == top)

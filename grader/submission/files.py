@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
+from posixpath import dirname
 
 from msgspec import Struct
 
@@ -80,6 +81,20 @@ def submission_from(files: Mapping[str, bytes], answer: str) -> Submission:
         return ((relative, files[folder + relative]) for relative in modules.get(module, ()))
 
     return _with_helpers(name, files[answer], find)
+
+
+def helpers_among(paths: Iterable[str], files: Mapping[str, bytes], file: str, entry: str) -> set[str]:
+    """Those that only share an exercise's file name, as a pool's `worker.py` may.
+
+    Such a file is imported by one beside it, and neither of the two mentions the exercise's entry.
+    """
+    module, mention = file.removesuffix(".py"), entry.encode()
+    suspects = {path for path in paths if mention not in files[path]}
+    folders = {dirname(path) for path in suspects}
+    beside = (path for path in files if dirname(path) in folders and path not in suspects)
+    importers = (path for path in beside if mention not in files[path] and module in _imported_names(files[path]))
+    importing_folders = {dirname(path) for path in importers}
+    return {path for path in suspects if dirname(path) in importing_folders}
 
 
 def _with_helpers(name: str, source: bytes, find: FindModule) -> Submission:

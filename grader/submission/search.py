@@ -40,7 +40,10 @@ def answer_in(folder: Path, exercise: Exercise) -> Path | None:
 
 def answer_near(folder: Path, exercise: Exercise) -> Path | None:
     """From the current folder. A course's own stub is never the student's copy."""
-    for place in filter(None, (folder, enclosing_workspace(folder))):
+    workspace = enclosing_workspace(folder)
+    # In another exercise's folder, a file of this name is more likely a part of that exercise.
+    in_another = folder.name != exercise.id and (exercise.folder.parent / folder.name / MANIFEST).exists()
+    for place in filter(None, (workspace, folder) if in_another else (folder, workspace)):
         found = answer_in(place, exercise)
         if found and not found.with_name(MANIFEST).exists():
             return found

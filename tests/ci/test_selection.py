@@ -61,6 +61,13 @@ def test_no_change_to_an_answer_passes_in_silence(repo, base, change, expected):
     assert expected in chosen(repo.folder)["ex3"]
 
 
+def test_a_helper_with_another_exercises_file_name_does_not_answer_it(repo):
+    repo.pull_request(WORKSPACE, {"ex3/cruncher.py": "from indexer import *\n", "ex3/indexer.py": CRUNCHER})
+    assert chosen(repo.folder) == {"ex3": "ex3/cruncher.py"}
+    repo.commit({"ex2/indexer.py": INDEXER})
+    assert chosen(repo.folder) == {"ex2": "ex2/indexer.py", "ex3": "ex3/cruncher.py"}
+
+
 def test_an_edited_course_stub_does_not_displace_the_students_copy(repo):
     repo.pull_request({}, {"exercises/ex3/cruncher.py": BROKEN, "work/ex3/cruncher.py": CRUNCHER})
     answer = select(repo.folder, None, "main", ()).work[0].answer()

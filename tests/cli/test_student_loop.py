@@ -67,6 +67,11 @@ def test_an_edited_helper_is_noticed(cli, work, attempt):
     assert "edited since" in row(cli)
 
 
+def test_a_file_in_another_exercises_folder_is_not_the_answer(cli, work):
+    write(work / "two/doubler.py", RIGHT)
+    assert cli("two", "--sandbox", "local", cwd=work / "one").returncode == 0
+
+
 def test_other_peoples_code_is_not_progress(cli, work):
     (work / "theirs/.git").mkdir(parents=True)
     assert cli("one", write(work / "theirs/doubler.py", RIGHT), "--sandbox", "local").returncode == 0

@@ -1,7 +1,7 @@
 import pytest
 
 from grader.intake import Wanted
-from tests.intake.samples import OTHER, OTHER_STUB, STUB, read_one, source_of, work, zipped
+from tests.intake.samples import OTHER, OTHER_STUB, STUB, WANTED, read_one, source_of, work, zipped
 
 IMPORTS = b"import helper\n" + work()
 CLONE = {
@@ -69,6 +69,23 @@ def test_a_renamed_helper_gets_its_name_back(tmp_path):
     files = {"fetcher-1.py": IMPORTS, "helper-1.py": b"1"}
     assert read_one(tmp_path, files).answers["ex1"].submission.helpers == {"helper.py": b"1"}
     assert "helper-2.py" in read_one(tmp_path, files | {"helper-2.py": b"2"}).answers["ex1"].review
+
+
+@pytest.mark.parametrize("folder", ["", "ex1/"])
+@pytest.mark.parametrize("helper", ["server.py", "server-1.py"])
+def test_a_helper_with_another_exercises_file_name_does_not_answer_it(tmp_path, folder, helper):
+    wanted = [WANTED[0], Wanted("ex2", "server.py", "listen", b"")]
+    files = {f"{folder}fetcher.py": b"import server\n" + work(), folder + helper: b"x = 1"}
+    alone = read_one(tmp_path, files, wanted)
+    assert (list(alone.answers), alone.answers["ex1"].submission.helpers) == (["ex1"], {"server.py": b"x = 1"})
+    for chosen in (wanted, wanted[1:]):
+        one = read_one(tmp_path, files | {"ex2/server.py": b"def listen(): pass"}, chosen)
+        assert source_of(one, "ex2") == b"def listen(): pass"
+
+
+def test_an_answer_that_the_students_own_test_imports_is_no_helper(tmp_path):
+    files = {"fetcher.py": b"from helper import *", "try.py": b"from fetcher import fetch_all"}
+    assert source_of(read_one(tmp_path, files)) == b"from helper import *"
 
 
 def test_a_clone_gives_the_students_work_and_never_the_courses(tmp_path):
