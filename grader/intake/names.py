@@ -33,6 +33,11 @@ def is_document(name: str) -> bool:
     return name.lower().endswith(_DOCUMENTS)
 
 
+def is_sidecar(name: str) -> bool:
+    """What macOS and Emacs put beside a file, under nearly its name."""
+    return name.startswith(("._", ".#"))
+
+
 def is_copy_of(name: str, file: str) -> bool:
     return bool(re.match(re.escape(file.removesuffix(".py")) + _PYTHON_ENDING, name, re.IGNORECASE))
 
@@ -49,7 +54,7 @@ def without_clutter(nodes: list[Node], folder_name: str = "") -> list[Node]:
     def is_clutter(node: Node) -> bool:
         name = node.name.lower()
         if name.startswith(".") and not name.startswith(".."):
-            return isinstance(node, Folder) or name.startswith(("._", ".#")) or not may_hold_code(name)
+            return isinstance(node, Folder) or is_sidecar(name) or not may_hold_code(name)
         return name in _CLUTTER or (in_venv and name in _VENV_PARTS)
 
     return [node for node in nodes if not is_clutter(node)]

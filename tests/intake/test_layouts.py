@@ -101,6 +101,15 @@ def test_brightspace_prefers_the_student_number(tmp_path):
     assert one.submitted_at == datetime(2031, 3, 4, 13, 10)
 
 
+@pytest.mark.parametrize("name", [". Alpha", ".NET team"])
+def test_a_name_that_begins_with_a_dot_is_not_a_hidden_folder(tmp_path, name):
+    files = {f"term/{name}_7_assignsubmission_file/fetcher.py": work(), "term/Beta_8_assignsubmission_file/x.pdf": b""}
+    clutter = {"term/.git/HEAD": b"", "term/._Beta_8_assignsubmission_file": b"", "term/.DS_Store": b""}
+    download, found = read_all(as_zip(tmp_path, files | clutter))
+    assert ({id: one.name for id, one in found.items()}, download.notes) == ({"7": name, "8": "Beta"}, [])
+    assert source_of(found["7"]) == work()
+
+
 def test_one_id_under_two_names_needs_review(tmp_path):
     files = {f"{name}_7_assignsubmission_file/fetcher.py": work() for name in ("Team Alpha", "Student Beta")}
     assert "several names" in read_all(as_zip(tmp_path, files))[1]["7"].review

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from grader.intake.layouts import blackboard, brightspace, canvas, gradescope, moodle, plain
 from grader.intake.layouts.upload import Layout
-from grader.intake.names import is_zip, listed, without_clutter
+from grader.intake.names import is_sidecar, is_zip, listed, without_clutter
 from grader.intake.records import Wanted
 from grader.intake.tree import Folder, Forbidden, Node, Refused
 from grader.intake.unpack import MOST_FOLDER_DEPTH, Unpacker
@@ -14,25 +14,23 @@ from grader.intake.unpack import MOST_FOLDER_DEPTH, Unpacker
 # Canvas comes last because its pattern is the loosest.
 _LMS_READERS = (gradescope.read, moodle.read, blackboard.read, brightspace.read, canvas.read)
 
-_Level = tuple[str, list[Node]]  # a folder's or a zip's name, and what it holds
+_Level = tuple[str, list[Node]]  # a folder's or a zip's name, and all that it holds
 
 
 def find_layout(name: str, nodes: list[Node], wanted: Sequence[Wanted]) -> Layout:
-    levels: list[_Level] = [(name, without_clutter(nodes))]
+    levels: list[_Level] = [(name, nodes)]
     unpacker = Unpacker()
     while not (layout := _lms_layout(levels[-1][1])):
-        if plain.is_one_students_work(levels[-1][1], wanted):
+        entries = without_clutter(levels[-1][1])
+        if plain.is_one_students_work(entries, wanted):
             levels = _down_to_lone_student(levels)
-        elif len(levels) < MOST_FOLDER_DEPTH and (inner := _enclosed(levels[-1][1], unpacker)):
+        elif len(levels) < MOST_FOLDER_DEPTH and (inner := _enclosed(entries, unpacker)):
             levels.append(inner)
             continue
-        layout = plain.read(*levels[-1], wanted)
-        if len(levels) > 1:
-            inside = "/".join(name for name, _ in levels[1:])
-            layout.notes.append(f"Took each entry of {inside} as one student.")
+        layout = _plain_layout(levels, wanted)
         break
 
-    passed = [node for _, nodes in levels[:-1] for node in nodes if not plain.may_be_work(node)]
+    passed = [node for _, nodes in levels[:-1] for node in without_clutter(nodes) if not plain.may_be_work(node)]
     strays = [
         f"{node.name} ({node.reason})" if isinstance(node, Forbidden) else node.name
         for node in (*passed, *layout.strays)
@@ -43,12 +41,23 @@ def find_layout(name: str, nodes: list[Node], wanted: Sequence[Wanted]) -> Layou
 
 
 def _lms_layout(nodes: list[Node]) -> Layout | None:
+    # Hidden folders stay until the names are read, since a student's or a group's may begin with a dot.
+    nodes = [node for node in nodes if not is_sidecar(node.name)]
     for read in _LMS_READERS:
         layout = read(nodes)
+        strays = without_clutter(layout.strays)
         # One student's oddly named file must not turn the rest of the class into strays.
-        if layout.uploads and len(layout.uploads) >= sum(map(plain.may_be_work, layout.strays)):
-            return layout
+        if layout.uploads and len(layout.uploads) >= sum(map(plain.may_be_work, strays)):
+            return replace(layout, strays=strays)
     return None
+
+
+def _plain_layout(levels: list[_Level], wanted: Sequence[Wanted]) -> Layout:
+    name, nodes = levels[-1]
+    layout = plain.read(name, without_clutter(nodes), wanted)
+    if inside := "/".join(name for name, _ in levels[1:]):
+        layout.notes.append(f"Took each entry of {inside} as one student.")
+    return layout
 
 
 def _enclosed(nodes: list[Node], unpacker: Unpacker) -> _Level | None:
@@ -56,10 +65,10 @@ def _enclosed(nodes: list[Node], unpacker: Unpacker) -> _Level | None:
     match [node for node in nodes if plain.may_be_work(node)]:
         case [only] if not isinstance(only, Forbidden) and (isinstance(only, Folder) or is_zip(only.name)):
             try:
-                inside = without_clutter(unpacker.inside(only, only.name))
+                inside = unpacker.inside(only, only.name)
             except Refused:
                 return None  # it is then taken as a student's, and refused with the reason
-            if any(map(plain.may_be_work, inside)):
+            if any(map(plain.may_be_work, without_clutter(inside))):
                 return only.name, inside
     return None
 
