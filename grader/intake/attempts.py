@@ -1,25 +1,28 @@
 """Turning all that one student uploaded into one hand-in."""
 
+import sys
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from posixpath import basename
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.intake.choice import Choices, choose
 from grader.intake.layouts.upload import Upload
-from grader.intake.names import is_document, listed, may_hold_code
+from grader.intake.names import importable, is_document, listed, may_hold_code
 from grader.intake.records import Answer, HandIn, Wanted
 from grader.intake.tree import Refused
 from grader.intake.unpack import Unpacker
-from grader.submission.files import SubmissionTooLarge, submission_from
+from grader.submission.files import Submission, SubmissionTooLarge, same_text, submission_from
 
 
 class _Attempt(Struct, frozen=True):
     at: datetime | None
     late: bool | None
     choices: Choices
-    refusal: str
+    refusal: str = ""
+    spare_modules: dict[str, bytes] = {}  # by importable file name: Python files that are part of no answer
 
     @property
     def has_work(self) -> bool:
@@ -31,17 +34,10 @@ def hand_in_from(uploads: Sequence[Upload], wanted: Sequence[Wanted]) -> HandIn:
     latest, notes, answers = attempts[0], [], {}
     if len(attempts) > 1:
         notes.append(f"{len(attempts)} attempts; the latest is of {latest.at}.")
-    for exercise in (one.exercise for one in wanted):
-        if holders := [attempt for attempt in attempts if exercise in attempt.choices.answers]:
-            answers[exercise] = _latest_answer(exercise, holders, latest, notes)
-    counted = {latest.at, *(answer.submitted_at for answer in answers.values())}
-    for attempt in attempts:
-        if attempt.at in counted:
-            notes += attempt.choices.notes
-        if attempt.choices.unused:
-            notes.append(f"Not used: {listed(attempt.choices.unused)}.")
-        if attempt.refusal and attempt is not latest:
-            notes.append(attempt.refusal)
+    for exercise in wanted:
+        if any(exercise.exercise in attempt.choices.answers for attempt in attempts):
+            answers[exercise.exercise] = _latest_answer(exercise, attempts, notes)
+    notes += _notes_on_files(attempts, {latest.at, *(answer.submitted_at for answer in answers.values())})
 
     reviews = [*(upload.review for upload in uploads), _doubt(attempts)]
     if len(names := {upload.name for upload in uploads if upload.name}) > 1:
@@ -71,32 +67,69 @@ def _read_attempt(uploads: Sequence[Upload], wanted: Sequence[Wanted], earlier: 
     files = Unpacker()
     try:
         files.add([upload.content for upload in uploads if upload.content], folder)
-        return _Attempt(at, late, choose(files.python, files.others, wanted), "")
+        choices = choose(files.python, files.others, wanted)
     except Refused as error:
         return _Attempt(at, late, Choices({}, [], []), f"Refused: {error}. Ask for the .py files alone.")
+    spare = {importable(basename(path)): files.python[path] for path in choices.unused if path in files.python}
+    return _Attempt(at, late, choices, spare_modules=spare)
 
 
-def _latest_answer(exercise: str, holders: list[_Attempt], latest: _Attempt, notes: list[str]) -> Answer:
+def _latest_answer(exercise: Wanted, attempts: list[_Attempt], notes: list[str]) -> Answer:
     """The newest edited answer: students often upload only the exercise that they have just changed."""
-    versions = [attempt.choices.answers[exercise] for attempt in holders]
-    index = next((i for i, version in enumerate(versions) if not version.untouched), 0)
-    answer, attempt = versions[index], holders[index]
-    if attempt is not latest and not answer.untouched:
-        notes.append(f"{exercise}: from the attempt of {attempt.at}, as no later one has an edited answer.")
-    candidates = {path: one for version in versions for path, one in version.candidates.items()}
+    id = exercise.exercise
+    versions = {index: one.choices.answers[id] for index, one in enumerate(attempts) if id in one.choices.answers}
+    index = next((index for index, version in versions.items() if not version.untouched), min(versions))
+    candidates = {path: one for version in versions.values() for path, one in version.candidates.items()}
+    answer = replace(versions[index], candidates=candidates, submitted_at=attempts[index].at, late=attempts[index].late)
+    if index and not answer.untouched:
+        notes.append(f"{id}: from the attempt of {answer.submitted_at}, as no later one has an edited answer.")
+    if (own := answer.submission) is None:
+        return answer
 
-    older = [version.submission for version in reversed(versions[index + 1 :]) if version.submission]
-    if older and (own := answer.submission):
-        files = {name: text for one in older for name, text in one.helpers.items()} | own.files
-        try:
-            whole = submission_from(files, own.name)
-        except SubmissionTooLarge as error:
-            answer = replace(answer, submission=None, review=str(error))
-        else:
-            if borrowed := whole.helpers.keys() - own.helpers.keys():
-                notes.append(f"{exercise}: took {listed(borrowed)} from an earlier attempt.")
-                answer, candidates[answer.path] = replace(answer, submission=whole), whole
-    return replace(answer, candidates=candidates, submitted_at=attempt.at, late=attempt.late)
+    try:
+        whole = submission_from(_earlier_modules(exercise, attempts[index + 1 :]) | own.files, own.name)
+    except SubmissionTooLarge as error:
+        return replace(answer, submission=None, review=str(error))
+    if borrowed := whole.helpers.keys() - own.helpers.keys():
+        notes.append(f"{id}: took {listed(borrowed)} from an earlier attempt.")
+    answer = replace(answer, submission=whole, candidates=candidates | {answer.path: whole})
+    if changed := _changed_helpers(whole, attempts[:index]):
+        review = f"{answer.path} imports {listed(changed)}, of which a later attempt holds another version."
+        return replace(answer, submission=None, review=review)
+    return answer
+
+
+def _earlier_modules(exercise: Wanted, earlier: list[_Attempt]) -> dict[str, bytes]:
+    """The newest version of each module that a student may have seen no need to upload again."""
+    modules: dict[str, bytes] = {}
+    for attempt in reversed(earlier):
+        modules |= attempt.spare_modules
+        if (answer := attempt.choices.answers.get(exercise.exercise)) and answer.submission:
+            modules |= answer.submission.helpers
+    # A file such as queue.py hides a real module, so leaving it out was the student's repair.
+    real = sys.stdlib_module_names | exercise.packages
+    return {path: text for path, text in modules.items() if path.partition("/")[0].removesuffix(".py") not in real}
+
+
+def _changed_helpers(submission: Submission, later: list[_Attempt]) -> set[str]:
+    return {
+        name
+        for attempt in later
+        for name, text in attempt.spare_modules.items()
+        if name in submission.helpers and not same_text(text, submission.helpers[name])
+    }
+
+
+def _notes_on_files(attempts: list[_Attempt], counted: set[datetime | None]) -> list[str]:
+    notes = []
+    for attempt in attempts:
+        if attempt.at in counted:
+            notes += attempt.choices.notes
+        if attempt.choices.unused:
+            notes.append(f"Not used: {listed(attempt.choices.unused)}.")
+        if attempt.refusal and attempt is not attempts[0]:
+            notes.append(attempt.refusal)
+    return notes
 
 
 def _doubt(attempts: list[_Attempt]) -> str:

@@ -16,6 +16,7 @@ class Wanted(Struct, frozen=True):
     stub: bytes
     earlier_stubs: list[bytes] = []
     course_files: frozenset[str] = frozenset()  # names of the exercise's other files, which answer nothing
+    packages: frozenset[str] = frozenset()  # import names
 
     def is_stub(self, source: bytes) -> bool:
         return any(same_text(source, stub) for stub in (self.stub, *self.earlier_stubs))
@@ -30,6 +31,7 @@ def wanted_for(exercises: Iterable[Exercise], earlier_stubs: Mapping[str, list[b
             one.stub,
             [stub for stub in (earlier_stubs or {}).get(one.id, []) if stub != one.stub],
             frozenset(one.files) - {one.manifest.file},
+            frozenset(one.manifest.packages),
         )
         for one in exercises
     ]
