@@ -20,7 +20,7 @@ def command(exercise_id: str, course_folder: Path | None) -> None:
 
     from grader.cli.student import course_for, required_workspace
     from grader.report.text import one_line
-    from grader.submission.progress import Stage, read_progress, save_progress, stage_of
+    from grader.submission.progress import Status, read_progress, save_progress, status_of
 
     exercise = course_for(course_folder).exercise(exercise_id)
     workspace = required_workspace()
@@ -28,7 +28,7 @@ def command(exercise_id: str, course_folder: Path | None) -> None:
     if progress.last is None:
         say(f"Hints start from what a grading finds. Run `grade {exercise.id}` first; the untouched stub will do.")
         return
-    if stage_of(workspace, exercise, progress) in (Stage.EDITED, Stage.EXERCISE_CHANGED):
+    if status_of(workspace, exercise, progress) in (Status.EDITED, Status.EXERCISE_CHANGED):
         say(f"The last grading is out of date; `grade {exercise.id}` renews it.", colour="yellow")
     if not progress.last.findings:
         say(f"The last grading of {exercise.id} found nothing to mend: {progress.last.score}.")

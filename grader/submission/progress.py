@@ -45,6 +45,7 @@ class Grading(Struct, frozen=True):
     findings: list[Mistake]  # the most basic first
     work_digest: str
     exercise_digest: str
+    real_clock: bool = False
 
     @property
     def topic(self) -> list[tuple[str, str]]:
@@ -63,12 +64,13 @@ class _Header(Struct):
     format: int
 
 
-class Stage(Enum):
+class Status(Enum):
     NOT_STARTED = auto()
     NOT_GRADED = auto()
     EDITED = auto()  # since the last grading
     EXERCISE_CHANGED = auto()
     UNFINISHED = auto()
+    DONE_IN_PRACTICE = auto()  # on the real clock, where machine load counts
     DONE = auto()
 
 
@@ -103,7 +105,7 @@ def after_grading(
 ) -> Progress:
     score = Score(result.score, result.max_score)
     mistakes = [Mistake(finding.kind, finding.message, finding.hint) for finding in findings]
-    last = Grading(score, mistakes, _work_digest(submission, exercise), exercise.digest)
+    last = Grading(score, mistakes, _work_digest(submission, exercise), exercise.digest, result.clock == "real")
     return Progress(
         last=last,
         best=before.best if before.best and before.best.beats(score) else score,
@@ -111,24 +113,24 @@ def after_grading(
     )
 
 
-def stage_of(workspace: Workspace, exercise: Exercise, progress: Progress) -> Stage:
+def status_of(workspace: Workspace, exercise: Exercise, progress: Progress) -> Status:
     answer, last = answer_in(workspace.folder, exercise), progress.last
     if answer is None:
-        return Stage.NOT_STARTED
+        return Status.NOT_STARTED
     try:
         submission = read_submission(answer)
     except UsageError:  # a grading says what is wrong with it
-        return Stage.EDITED if last else Stage.NOT_GRADED
+        return Status.EDITED if last else Status.NOT_GRADED
     untouched = same_text(submission.source, exercise.stub)
     if last is None:
-        return Stage.NOT_STARTED if untouched else Stage.NOT_GRADED
+        return Status.NOT_STARTED if untouched else Status.NOT_GRADED
     if last.exercise_digest != exercise.digest:
-        return Stage.EXERCISE_CHANGED
+        return Status.EXERCISE_CHANGED
     if last.work_digest != _work_digest(submission, exercise):
-        return Stage.EDITED
+        return Status.EDITED
     if last.findings or last.score.points < last.score.out_of:
-        return Stage.NOT_STARTED if untouched else Stage.UNFINISHED
-    return Stage.DONE
+        return Status.NOT_STARTED if untouched else Status.UNFINISHED
+    return Status.DONE_IN_PRACTICE if last.real_clock else Status.DONE
 
 
 def _work_digest(submission: Submission, exercise: Exercise) -> str:

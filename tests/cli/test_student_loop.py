@@ -55,6 +55,15 @@ def test_list_and_advice_follow_the_work(cli, work, attempt):
     assert "0/10 under way, best 10/10" in row(cli) and "grade hint one" in cli().stdout
 
 
+def test_full_marks_on_the_real_clock_show_as_practice_and_let_the_student_go_on(cli, work, attempt):
+    write(work / "one/doubler.py", RIGHT)
+    assert cli("one", "--sandbox", "local", "--real-time").returncode == 0
+    advice = cli().stdout
+    assert "10/10 done in practice" in row(cli) and "another score: one." in advice and "Next: two" in advice
+    attempt(RIGHT)
+    assert "10/10 done Doubling" in row(cli) and "real clock" not in cli().stdout
+
+
 def test_grading_a_later_stub_does_not_skip_the_first_exercise(cli, work):
     assert cli("two", "--sandbox", "local").returncode == 1
     assert "Next: one" in cli().stdout
