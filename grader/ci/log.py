@@ -7,7 +7,8 @@ import msgspec
 from rich.console import Console
 
 from grader.ci.outcome import Outcome
-from grader.report.terminal import WIDEST, print_report
+from grader.report.prose import WIDEST
+from grader.report.terminal import print_report
 from grader.report.text import harmless
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from grader.report.plain import explanation
-from grader.report.text import GATED, measured_in, one_line
+from grader.report.text import measured_in, one_line, title_of, why_no_points
 from grader.result import CheckResult, Result
 
 
@@ -24,11 +24,10 @@ def results_json(results: Sequence[Result], notes: Sequence[str]) -> dict[str, o
 
 
 def _test(result: Result, check: CheckResult) -> dict[str, object]:
-    paragraphs = [measured_in(check), *(explanation(check, finding) for finding in check.findings)]
-    if check.passed and check.points < check.max_points:
-        paragraphs.append(GATED)
+    explanations = (explanation(check, finding) for finding in check.findings)
+    paragraphs = [measured_in(check), *explanations, why_no_points(check)]
     return {
-        "name": f"{result.exercise}: {check.title}{' (aim)' if check.aim else ''}",
+        "name": f"{result.exercise}: {title_of(check)}",
         "score": check.points,
         "max_score": check.max_points,
         "status": "passed" if check.passed else "failed",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.report.plain import LONGEST_TEXT, explanation
-from grader.report.text import GATED, harmless, one_line
+from grader.report.text import harmless, one_line, why_no_points
 from grader.result import Result
 
 
@@ -23,8 +23,8 @@ def report(results: Sequence[Result]) -> bytes:
             for finding in check.findings:
                 message = one_line(finding.message)[:LONGEST_TEXT]
                 SubElement(case, "failure", type=finding.kind, message=message).text = explanation(check, finding)
-            if check.passed and check.points < check.max_points:
-                SubElement(case, "system-out").text = GATED
+            if remark := why_no_points(check):
+                SubElement(case, "system-out").text = remark
     return _document(root)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from grader.report.plain import explanation, wrapped
-from grader.report.text import GATED, after_hand_in, distinct_failures, measured_in, one_line
+from grader.report.text import GATED, after_hand_in, distinct_failures, measured_in, one_line, title_of
 from grader.result import Result
 
 MOST_BYTES = 900_000  # GitHub drops a summary of about 1 MiB whole
@@ -31,7 +31,7 @@ def failure_summary(message: str) -> str:
 
 def _result_blocks(result: Result) -> list[str]:
     rows = [
-        f"| {'✓' if check.passed else '✗'} | {_escaped(check.title)}{' (aim)' if check.aim else ''} "
+        f"| {'✓' if check.passed else '✗'} | {_escaped(title_of(check))} "
         f"| {check.points}/{check.max_points} | {_escaped(measured_in(check))} |"
         for check in result.checks
     ]

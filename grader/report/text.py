@@ -17,6 +17,15 @@ def after_hand_in(result: Result) -> str:
     return f"{more} graded after hand-in, by secret checks." if points else ""
 
 
+def title_of(check: CheckResult) -> str:
+    return f"{check.title} (aim)" if check.aim else check.title
+
+
+def why_no_points(check: CheckResult) -> str:
+    """Empty unless the check passed and earned nothing."""
+    return GATED if check.passed and check.points < check.max_points else ""
+
+
 def harmless(text: str) -> str:
     """Control and direction characters become visible escapes. Line breaks stay."""
     if text.isprintable():
@@ -46,10 +55,16 @@ def measured_in(check: CheckResult) -> str:
     return ", ".join(dict.fromkeys(map(measured, shown)))
 
 
+def mistake_key(finding: Finding) -> tuple[str, str, int | None]:
+    """Equal for the findings that one mistake gives in several checks."""
+    return finding.kind, finding.file, finding.line
+
+
 def distinct_failures(result: Result) -> list[tuple[CheckResult, Finding]]:
     """One failed check for each mistake, the most basic mistake first."""
     first: dict[tuple[object, ...], tuple[CheckResult, Finding]] = {}
     for check in result.checks:
         for finding in check.findings:
-            first.setdefault((finding.kind, finding.file, finding.line), (check, finding))
+            first.setdefault(mistake_key(finding), (check, finding))
+    # An exercise's own kinds come after the crashes, and before the wrong results.
     return sorted(first.values(), key=lambda failure: _URGENCY.get(failure[1].kind, _URGENCY[Kind.NEVER_AWAITED]))

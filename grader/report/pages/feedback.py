@@ -9,7 +9,7 @@ from grader.report.pages.listing import Listing, listings
 from grader.report.pages.mistakes import wording_of
 from grader.report.pages.plot import Plot, plot
 from grader.report.pages.rendering import render
-from grader.report.text import GATED, after_hand_in, distinct_failures, measured_in
+from grader.report.text import GATED, after_hand_in, distinct_failures, measured_in, mistake_key
 from grader.result import CheckResult, Finding, Result
 from grader.submission.files import Submission
 
@@ -78,8 +78,8 @@ def _details(section: Section) -> _Details:
 
 
 def _mistakes_of(check: CheckResult, findings: list[Finding]) -> list[int]:
-    own = {(finding.kind, finding.file, finding.line) for finding in check.findings}
-    return [n for n, finding in enumerate(findings, 1) if (finding.kind, finding.file, finding.line) in own]
+    own = set(map(mistake_key, check.findings))
+    return [n for n, finding in enumerate(findings, 1) if mistake_key(finding) in own]
 
 
 def _printed(checks: list[CheckResult]) -> list[_Printed]:

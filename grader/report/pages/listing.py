@@ -1,8 +1,6 @@
 """A submission as numbered lines, with the mistakes marked and a bound on how much is shown."""
 
 import codecs
-import io
-import tokenize
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -58,25 +56,14 @@ def _listing(file: str, source: bytes, markers: dict[int, list[Marker]], room: i
     raw = source.removeprefix(codecs.BOM_UTF8).splitlines()
     near = {line + step for line in markers for step in range(-LINES_AROUND, LINES_AROUND + 1)}
     wanted = {*range(1, min(room, len(raw)) + 1), *(line for line in near if 1 <= line <= len(raw))}
-    encoding = _declared_encoding(raw)
     lines, previous = [], 0
     for number in sorted(wanted):
-        lines.append(Line(number, _decoded(raw[number - 1], encoding), markers.get(number, ()), number - previous - 1))
+        lines.append(Line(number, _decoded(raw[number - 1]), markers.get(number, ()), number - previous - 1))
         previous = number
     return Listing(file, lines, len(raw) - previous)
 
 
-def _declared_encoding(raw: list[bytes]) -> str:
-    head = b"\n".join(line[:LONGEST_LINE_BYTES] for line in raw[:2])
-    try:
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(head).readline)
-        b"#\xff".decode(encoding, "backslashreplace")  # some codecs are not for text, or cannot go on after an error
-    except (SyntaxError, LookupError, ValueError):
-        return "utf-8"
-    return encoding
-
-
-def _decoded(line: bytes, encoding: str) -> str:
-    code = line[:LONGEST_LINE_BYTES].decode(encoding, "backslashreplace")
+def _decoded(line: bytes) -> str:
+    code = line[:LONGEST_LINE_BYTES].decode(errors="backslashreplace")
     rest = len(line) - LONGEST_LINE_BYTES
     return f"{code} … ({rest:,} more bytes)" if rest > 0 else code

@@ -1,5 +1,3 @@
-import encodings.aliases
-
 import pytest
 from msgspec.structs import replace
 
@@ -72,17 +70,9 @@ def test_lines_are_numbered_as_python_numbers_them(source):
     assert page.texts("line")[0].startswith("a = ")
 
 
-@pytest.mark.parametrize(
-    ("source", "shown"), [(b"# coding: latin-1\n'caf\xe9'", "'café'"), (b"\n'caf\xe9'", r"'caf\xe9'")]
-)
-def test_code_is_read_in_the_encoding_that_it_declares(source, shown):
-    assert page_of(section(source=source)).texts("line")[-1] == shown
-
-
-def test_no_declared_encoding_stops_the_page():
-    for name in {*encodings.aliases.aliases.values(), "idna", "punycode", "undefined", "unheard-of"}:
-        source = f"# coding: {name}\n".encode() + b"\xff\x00\x1b$+\x80"
-        assert feedback_page("", [section(source=source)]).count('<div class="line"') == 2, name
+@pytest.mark.parametrize(("source", "shown"), [("'café'".encode(), "'café'"), (b"'caf\xe9'", r"'caf\xe9'")])
+def test_bytes_that_are_not_utf_8_are_spelt_out(source, shown):
+    assert page_of(section(source=source)).texts("line") == [shown]
 
 
 def test_callers_and_other_threads_are_marked_in_their_own_files_and_every_link_leads_somewhere():
