@@ -12,9 +12,9 @@ import msgspec
 
 from grader.errors import UsageError
 
-MAX_BYTES = 32 * 1024 * 1024
-MAX_CELLS = 5_000_000
-MAX_HEADER_LINE = 50
+MOST_BYTES = 32 * 1024 * 1024
+MOST_CELLS = 5_000_000
+LAST_HEADER_LINE = 50
 
 _SAVE_AS = 'save it from the spreadsheet as "CSV UTF-8"'
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d{1,20}([.,]\d*)?|[.,]\d+)")
@@ -61,7 +61,7 @@ def read_table(
     located = _locate_header(lines, is_header)
     if located is None:
         raise UsageError(
-            f"{path}: none of the first {MAX_HEADER_LINE} lines holds {expected}; "
+            f"{path}: none of the first {LAST_HEADER_LINE} lines holds {expected}; "
             f"check that this is the right file, and {_SAVE_AS}"
         )
     start, delimiter, header = located
@@ -78,8 +78,8 @@ def read_table(
                 )
             if cells and cells != header:
                 rows.append(Row(line, cells + [""] * (len(header) - len(cells))))
-            if len(rows) * len(header) > MAX_CELLS:
-                raise UsageError(f"{path}: more than {MAX_CELLS:,} cells; remove the columns that are not needed")
+            if len(rows) * len(header) > MOST_CELLS:
+                raise UsageError(f"{path}: more than {MOST_CELLS:,} cells; remove the columns that are not needed")
             line = start + 2 + reader.line_num
     except csv.Error as error:
         raise UsageError(
@@ -91,11 +91,11 @@ def read_table(
 def _read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            content = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}; check the path") from error
-    if len(content) > MAX_BYTES:
-        raise UsageError(f"{path}: larger than {MAX_BYTES >> 20} MiB; remove the columns that are not needed")
+    if len(content) > MOST_BYTES:
+        raise UsageError(f"{path}: larger than {MOST_BYTES >> 20} MiB; remove the columns that are not needed")
     # Blackboard's tab-separated export is UTF-16 with a byte-order mark.
     encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
@@ -108,7 +108,7 @@ def _read_text(path: Path) -> str:
 def _locate_header(lines: list[str], is_header: Callable[[list[str]], bool]) -> tuple[int, str, list[str]] | None:
     """The header's index among the lines, the delimiter that splits it best, and its cells."""
     delimiters = ",;\t"
-    for index, text in enumerate(lines[:MAX_HEADER_LINE]):
+    for index, text in enumerate(lines[:LAST_HEADER_LINE]):
         if declared := re.fullmatch(r'sep=([^\s"]|\t)\s*', text):
             delimiters = declared[1]
         elif len(text) < csv.field_size_limit():

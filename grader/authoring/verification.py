@@ -49,12 +49,19 @@ def verify(
             trials[id] = error
     for id, trial in trials.items():
         try:
-            if isinstance(trial, CourseError):
-                raise trial
-            yield trial.proof()
+            yield trial.proof() if isinstance(trial, _Trial) else _broken(course, id, trial)
         except CourseError as error:
-            yield Proof(id, [Problem(course.exercises_folder / id, str(error))], broken=True)
-    for folder in [] if ids else sorted(solutions.glob("*/")):
+            yield _broken(course, id, error)
+    if not ids:
+        yield from _solutions_without_exercise(course)
+
+
+def _broken(course: Course, id: str, error: CourseError) -> Proof:
+    return Proof(id, [Problem(course.exercises_folder / id, str(error))], broken=True)
+
+
+def _solutions_without_exercise(course: Course) -> Iterator[Proof]:
+    for folder in sorted((course.folder / SOLUTIONS).glob("*/")):
         if folder.name not in course.ids and any(folder.glob("*.py")):
             text = f"There is no exercises/{folder.name}/{MANIFEST} for these solutions. Add it, or rename the folder."
             yield Proof(folder.name, [Problem(folder, text)])

@@ -12,7 +12,7 @@ from grader.submission.files import Submission, SubmissionTooLarge, helpers_amon
 from grader.submission.search import DEFAULT_WORKSPACE
 
 
-class Answer(Struct, frozen=True):
+class FoundAnswer(Struct, frozen=True):
     path: str
     submission: Submission
     notes: list[str]
@@ -54,7 +54,7 @@ class Work:
             or not _same_files(self._own_files(), before._own_files())
         )
 
-    def answer(self) -> Answer | NoAnswer:
+    def answer(self) -> FoundAnswer | NoAnswer:
         file, doubts = self.exercise.manifest.file, self._doubts()
         if doubts and not self._edited:
             return NoAnswer(" ".join(doubts), "Only a plain file of your own, outside exercises/, counts as an answer.")
@@ -69,7 +69,7 @@ class Work:
                 return NoAnswer(reason, "A draft can stay if it has another file name.")
         except SubmissionTooLarge as error:
             return NoAnswer(str(error), "Every module that your answer imports from its folder counts.")
-        return Answer(paths[0], first, doubts)
+        return FoundAnswer(paths[0], first, doubts)
 
     def _doubts(self) -> list[str]:
         place = f"{self.exercise.id}/{self.exercise.manifest.file}"

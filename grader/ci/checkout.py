@@ -8,7 +8,7 @@ from posixpath import dirname, join
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.ci.answers import Answer, NoAnswer, Work
+from grader.ci.answers import FoundAnswer, NoAnswer, Work
 from grader.ci.history import History
 from grader.ci.tree import repository_of, tree_on_disk
 from grader.course.course import Course
@@ -60,7 +60,7 @@ def grade_selection(selection: Selection, kind: SandboxKind, progress: Progress)
         for exercise, answer in answers.items()
         if isinstance(answer, NoAnswer)
     }
-    if runnable := {exercise: answer for exercise, answer in answers.items() if isinstance(answer, Answer)}:
+    if runnable := {exercise: answer for exercise, answer in answers.items() if isinstance(answer, FoundAnswer)}:
         with plan_sandbox(kind, list(runnable), progress).open(progress) as sandbox:
             for exercise, answer in runnable.items():
                 result = grade(Session(sandbox, exercise, answer.submission, False), new_seed())
@@ -68,7 +68,7 @@ def grade_selection(selection: Selection, kind: SandboxKind, progress: Progress)
     return [results[exercise] for exercise in answers]
 
 
-def _placed(result: Result, answer: Answer) -> Result:
+def _placed(result: Result, answer: FoundAnswer) -> Result:
     """With paths that start at the repository's root."""
 
     def placed(finding: Finding) -> Finding:

@@ -4,8 +4,8 @@ import json
 import os
 from pathlib import Path
 
+from grader.ci.conclusion import Conclusion
 from grader.ci.log import without_commands
-from grader.ci.outcome import Outcome
 from grader.report import markdown
 from grader.report.text import distinct_failures, harmless, one_line
 from grader.result import Kind
@@ -34,11 +34,11 @@ def with_commands_stopped(text: str) -> str:
     return f"::stop-commands::{token}\n{text}\n::{token}::"
 
 
-def annotations(outcome: Outcome) -> list[str]:
+def annotations(conclusion: Conclusion) -> list[str]:
     """Every exercise's most basic mistake comes before any exercise's second."""
     ranked = []
-    for result in outcome.results:
-        level = "error" if result.exercise in outcome.below_bar else "warning"
+    for result in conclusion.results:
+        level = "error" if result.exercise in conclusion.below_bar else "warning"
         for rank, (check, finding) in enumerate(distinct_failures(result)):
             in_a_file = finding.line or finding.kind != Kind.MISSING
             place = {"file": finding.file, "line": finding.line} if in_a_file else {}
@@ -47,9 +47,11 @@ def annotations(outcome: Outcome) -> list[str]:
     return [command for _, command in sorted(ranked, key=lambda pair: pair[0])[:MOST_ANNOTATIONS]]
 
 
-def record(outcome: Outcome) -> None:
-    _append("GITHUB_STEP_SUMMARY", markdown.summary(outcome.headline, outcome.results))
-    _append("GITHUB_OUTPUT", f"status={outcome.status}\nscore={outcome.score}\nmax-score={outcome.max_score}\n")
+def record(conclusion: Conclusion) -> None:
+    _append("GITHUB_STEP_SUMMARY", markdown.summary(conclusion.headline, conclusion.results))
+    _append(
+        "GITHUB_OUTPUT", f"status={conclusion.status}\nscore={conclusion.score}\nmax-score={conclusion.max_score}\n"
+    )
 
 
 def record_failure(message: str) -> None:

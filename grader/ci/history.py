@@ -9,8 +9,9 @@ import subprocess
 from functools import partial
 from pathlib import Path
 
-from grader.ci.tree import READ_BYTES, Tree, is_passed_over
+from grader.ci.tree import Tree, is_passed_over
 from grader.errors import GraderFailure, UsageError
+from grader.submission.files import READ_BYTES
 
 _LINK_MODE = "120000"
 _SETTINGS = {

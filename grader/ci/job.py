@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grader.ci import github
+from grader.ci.conclusion import Conclusion
 from grader.ci.log import inert
-from grader.ci.outcome import Outcome
 from grader.ci.tree import repository_of
 from grader.errors import GradeError, GraderFailure
 from grader.report import junit
@@ -21,9 +21,9 @@ def base_from_environment() -> str | None:
     return github.base() or gitlab or None
 
 
-def record(outcome: Outcome, junit_file: Path | None) -> None:
-    _write(junit_file, junit.report(outcome.results))
-    github.record(outcome)
+def record(conclusion: Conclusion, junit_file: Path | None) -> None:
+    _write(junit_file, junit.report(conclusion.results))
+    github.record(conclusion)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import re
 import msgspec
 from rich.console import Console
 
-from grader.ci.outcome import Outcome
+from grader.ci.conclusion import Conclusion
 from grader.report.prose import WIDEST
 from grader.report.terminal import print_report
 from grader.report.text import harmless
@@ -22,17 +22,17 @@ def inert(text: str) -> str:
     return without_commands(harmless(text).encode("ascii", "backslashreplace").decode())
 
 
-def report_text(outcome: Outcome) -> str:
+def report_text(conclusion: Conclusion) -> str:
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = WIDEST
     with console.capture() as captured:
-        for result in outcome.results:
+        for result in conclusion.results:
             print_report(result, console)
             console.print()
-    return without_commands(captured.get() + outcome.headline)
+    return without_commands(captured.get() + conclusion.headline)
 
 
-def report_json(outcome: Outcome) -> str:
+def report_json(conclusion: Conclusion) -> str:
     """No line of JSON starts with a colon, and `#` occurs only in strings, where it may be escaped."""
-    return json.dumps(msgspec.to_builtins(outcome), indent=2).replace("##", r"#\u0023")
+    return json.dumps(msgspec.to_builtins(conclusion), indent=2).replace("##", r"#\u0023")

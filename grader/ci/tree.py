@@ -6,9 +6,8 @@ from functools import cache, partial
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.submission.files import MOST_BYTES
+from grader.submission.files import READ_BYTES
 
-READ_BYTES = MOST_BYTES + 1  # enough to be refused as too large
 _INSTALLED = {"site-packages", "node_modules", "__pycache__"}
 
 

@@ -43,16 +43,16 @@ def command(
         raise click.BadParameter("give a number from 0 to 100.", param_hint="--min-score")
     from grader.ci import github, job, log
     from grader.ci.checkout import grade_selection, select
-    from grader.ci.outcome import outcome_of
+    from grader.ci.conclusion import conclusion_of
 
     with job.recording_failure(junit):
         selection = select(path, course_folder, base or job.base_from_environment(), exercise_ids)
         results = grade_selection(selection, sandbox or "docker", progress)
-        outcome = outcome_of(results, min_score, selection.merge_base, selection.remark)
-        report = log.report_json(outcome) if as_json else log.report_text(outcome)
-        job.record(outcome, junit)
+        conclusion = conclusion_of(results, min_score, selection.merge_base, selection.remark)
+        report = log.report_json(conclusion) if as_json else log.report_text(conclusion)
+        job.record(conclusion, junit)
     click.echo(github.with_commands_stopped(report) if github.is_running() and not as_json else report)
     if github.is_running():
-        for annotation in github.annotations(outcome):
+        for annotation in github.annotations(conclusion):
             click.echo(annotation, err=as_json)
-    return 1 if outcome.below_bar else 0
+    return 1 if conclusion.below_bar else 0

@@ -25,7 +25,7 @@ def command(folder: Path | None, service: str | None, source: str | None, course
     from grader.submission import workspace as workspaces
     from grader.submission.enrolment import course_folder_of, enrol
     from grader.submission.search import default_workspace
-    from grader.submission.starters import Outcome, hand_out
+    from grader.submission.starters import Handout, hand_out
 
     if source and not service:
         raise click.UsageError("--grader is for a workflow. Add --ci github or --ci gitlab.")
@@ -36,24 +36,24 @@ def command(folder: Path | None, service: str | None, source: str | None, course
     if service:
         say(f"{add_workflow(folder, service, source)} grades pull requests. Commit it with your work.")
     new = [exercise.id for exercise in exercises if not (folder / exercise.id).exists()]
-    outcomes = hand_out(folder, exercises, claim=True)
+    handouts = hand_out(folder, exercises, claim=True)
     if course_folder:
         enrol(workspaces.claim(folder), course)
 
-    added = sum(outcome is Outcome.ADDED for outcome in outcomes.values())
+    added = sum(handout is Handout.ADDED for handout in handouts.values())
     say(f"{folder.resolve()} is your workspace: {added or 'no'} file{'' if added == 1 else 's'} added.")
     if course_folder:
         say(f"It follows its own copy of the course in {course_folder}.")
     if known and new:
         say(f"New: {', '.join(new)}.")
     stubs = {(exercise.id, exercise.manifest.file.lower()) for exercise in exercises}
-    for path, outcome in outcomes.items():
+    for path, handout in handouts.items():
         name, id = path.relative_to(folder), path.parent.name
-        if outcome is Outcome.UPDATED:
+        if handout is Handout.UPDATED:
             say(f"Updated {name}.")
-        elif outcome is Outcome.EDITED:
+        elif handout is Handout.EDITED:
             say(f"Kept {name}, which you edited.")
-        elif outcome is Outcome.EDITED_AND_OUTDATED:
+        elif handout is Handout.EDITED_AND_OUTDATED:
             remedy = f"`grade reset {id}`" if (id, path.name.lower()) in stubs else "rename yours and run `grade init`"
             say(f"Kept {name}, which you edited. The course has a newer one; to get it, {remedy}.")
     say("In it, `grade` says what to do next.")

@@ -2,6 +2,6 @@
 
 from grader.gradebook.filling import fill_gradebook
 from grader.gradebook.reading import read_gradebook
-from grader.gradebook.records import Gradebook, LeftOut, Reason, StudentGrade, Upload
+from grader.gradebook.records import Gradebook, ImportFile, LeftOut, Reason, StudentGrade
 
-__all__ = ["Gradebook", "LeftOut", "Reason", "StudentGrade", "Upload", "fill_gradebook", "read_gradebook"]
+__all__ = ["Gradebook", "ImportFile", "LeftOut", "Reason", "StudentGrade", "fill_gradebook", "read_gradebook"]

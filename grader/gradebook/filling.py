@@ -7,35 +7,35 @@ from collections.abc import Sequence
 
 from grader.gradebook.formats import FORMATS
 from grader.gradebook.matching import Matching, match_students
-from grader.gradebook.records import Entry, Gradebook, LeftOut, Reason, StudentGrade, Upload
+from grader.gradebook.records import Entry, Gradebook, ImportFile, LeftOut, Reason, StudentGrade
 from grader.spreadsheet import csv_text
 
 
 def fill_gradebook(
     gradebook: Gradebook, grades: Sequence[StudentGrade], *, overwrite: bool, zero_missing: bool
-) -> Upload:
+) -> ImportFile:
     matching = match_students(gradebook.entries, grades)
     left_out = list(matching.unpaired)
     scores: list[tuple[Entry, str]] = []
     matched_by_name = []
     for position, entry in enumerate(gradebook.entries):
         pair = matching.pairs.get(position)
-        outcome: str | LeftOut
+        score: str | LeftOut
         if entry.excused:
-            outcome = LeftOut(entry.label, Reason.EXCUSED, f"the gradebook says {entry.score}")
+            score = LeftOut(entry.label, Reason.EXCUSED, f"the gradebook says {entry.score}")
         elif entry.locked:
-            outcome = LeftOut(entry.label, Reason.LOCKED, entry.locked)
+            score = LeftOut(entry.label, Reason.LOCKED, entry.locked)
         elif pair and (pair.grade.handed_in or pair.grade.fraction):
-            outcome = _earned_score(entry, pair.grade, gradebook.maximum, overwrite)
+            score = _earned_score(entry, pair.grade, gradebook.maximum, overwrite)
         else:
-            outcome = _zero(entry, position, matching, zero_missing)
-        if isinstance(outcome, LeftOut):
-            left_out.append(outcome)
+            score = _zero(entry, position, matching, zero_missing)
+        if isinstance(score, LeftOut):
+            left_out.append(score)
             continue
-        scores.append((entry, outcome))
+        scores.append((entry, score))
         if pair and pair.by_name:
             matched_by_name.append(entry.label)
-    return Upload(_render(gradebook, scores), ".csv", len(scores), left_out, matched_by_name)
+    return ImportFile(_render(gradebook, scores), len(scores), left_out, matched_by_name)
 
 
 def _earned_score(entry: Entry, grade: StudentGrade, maximum: float, overwrite: bool) -> str | LeftOut:

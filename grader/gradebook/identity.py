@@ -11,7 +11,7 @@ _BETWEEN_WORDS = re.compile(r"[\s,._()\-]+")
 def comparable_id(value: str) -> str:
     value = unicodedata.normalize("NFC", value).strip().removeprefix("#").casefold()
     # A spreadsheet drops leading zeros, from either side.
-    return value.lstrip("0") or value if value.isdecimal() else value
+    return (value.lstrip("0") or value) if value.isdecimal() else value
 
 
 def name_words(name: str) -> list[str]:

@@ -59,10 +59,11 @@ class _Roster:
     def sole_entry(self, ids: list[Clue], names: list[Clue]) -> int | None:
         """The one entry that the ids, or else the name, single out and that nothing contradicts."""
         found = [self.index[clue] for clue in ids or names]
-        narrowest = (min if ids else max)(found, key=len, default=set())
-        if len(narrowest) != 1:
+        # One unique id is enough, but every spelling of a name must be unique.
+        deciding = min(found, key=len) if ids else max(found, key=len, default=set())
+        if len(deciding) != 1:
             return None
-        (position,) = narrowest
+        (position,) = deciding
         agreed = all(position in each for each in found) and (not names or self.is_named(position, names))
         return position if agreed else None
 
@@ -72,7 +73,7 @@ class _Roster:
     def describe(self, clues: list[Clue]) -> str:
         some = chain.from_iterable(islice(self.index[clue], _CANDIDATES_SHOWN + 1) for clue in clues)
         labels = [self.entries[position].label for position in sorted(set(some))]
-        return " or ".join(labels[:_CANDIDATES_SHOWN] + ["others"] * (len(labels) > _CANDIDATES_SHOWN))
+        return " or ".join(labels[:_CANDIDATES_SHOWN]) + (" or others" if len(labels) > _CANDIDATES_SHOWN else "")
 
 
 class _Lookup(msgspec.Struct, frozen=True):
@@ -114,9 +115,8 @@ def match_students(entries: Sequence[Entry], grades: Sequence[StudentGrade]) -> 
 
 
 def _look_up(roster: _Roster, grade: StudentGrade) -> _Lookup:
-    name = _real_name(grade)
     # A folder's name, unlike an id of a known kind, may be the student's.
-    maybe_name = name or ("" if grade.student_id in grade.aliases.values() else grade.student_id)
+    maybe_name = _real_name(grade) or ("" if grade.student_id in grade.aliases.values() else grade.student_id)
     names = roster.by_name(maybe_name)
     aliases = {kind: value for kind, value in grade.aliases.items() if value and kind in roster.kinds}
     ids = roster.known((kind, comparable_id(value)) for kind, value in aliases.items())
@@ -138,7 +138,12 @@ def _look_up(roster: _Roster, grade: StudentGrade) -> _Lookup:
         if not ids:
             return _Lookup([], None, Reason.NOT_IN_GRADEBOOK, "no row has this id or name", could_be_anyones=True)
 
-    clues = ids + names
+    return _weigh(roster, grade, ids, names)
+
+
+def _weigh(roster: _Roster, grade: StudentGrade, ids: list[Clue], names: list[Clue]) -> _Lookup:
+    """Whether the clues that the gradebook knows single out one entry beyond doubt."""
+    clues, name = ids + names, _real_name(grade)
     position = roster.sole_entry(ids, names)
     if position is None:
         return _Lookup(clues, detail=f"could be {roster.describe(clues)}")
@@ -149,7 +154,8 @@ def _look_up(roster: _Roster, grade: StudentGrade) -> _Lookup:
     if renamed and _CONCLUSIVE_KINDS.isdisjoint(kind for kind, _ in ids):
         return _Lookup(clues, detail=f"has the id of {entry.label}, but not the name", could_be_anyones=True)
     # Canvas files a group's work under the group's name and the id of one member.
-    return _Lookup(clues, position, could_be_anyones=renamed and "canvas_id" in aliases)
+    by_canvas_id = bool(grade.aliases.get("canvas_id")) and "canvas_id" in roster.kinds
+    return _Lookup(clues, position, could_be_anyones=renamed and by_canvas_id)
 
 
 def _clues_to(entry: Entry) -> Iterable[Clue]:

@@ -16,6 +16,7 @@ _EXCUSED = {"ex", "excused", "exempt", "exempted"}
 _AWAITING_SCORE = {"needs grading", "needs marking", "in progress"}
 _NAME_HEADINGS = ["Student", "Full name", "LastName", "Last Name", "Surname", "FirstName", "First Name"]
 _OTHER_HEADINGS = ["Status", "Grade can be changed", "End-of-Line Indicator"]
+_ID_PATTERNS = {"canvas_id": r"(\d+)", "moodle_participant": r"Participant (\d+)"}
 _REWRITTEN_AS_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+|\d+[.,]0+")
 
 
@@ -63,32 +64,32 @@ def _entries(table: Table, form: Format, column: str) -> list[Entry]:
         cells["Student"] = "" if rows_with_name[name] > 1 or "Points Possible" in name else name
         score = fold(cells[column])
         if not own_keys:
-            locked = f"line {row.line} has no {form.id_headings[form.key_kinds[0]]}"
+            damage = f"has no {form.id_headings[form.key_kinds[0]]}"
         elif any(rows_with_key[key] > 1 for key in own_keys):
-            locked = f"line {row.line} has the same id as another; export again"
+            damage = "has the same id as another; export again"
         elif has_line_ends and not cells["End-of-Line Indicator"]:
-            locked = f"line {row.line} is cut short, or is not a student"
-        elif fold(cells["Grade can be changed"]) == "no":
-            locked = "the grade is locked or overridden in the gradebook"
+            damage = "is cut short, or is not a student"
         else:
-            locked = "not assigned to this student, or graded anonymously" if score == "n/a" else ""
+            damage = ""
         entries.append(
             Entry(
                 line=row.line,
                 name=name,
                 ids=own_ids,
                 key_kinds=form.key_kinds,
-                identity={
-                    heading: guard(cells[heading]) if heading in _NAME_HEADINGS else cells[heading]
-                    for heading in uploaded
-                },
+                identity=_identity(cells, uploaded),
                 score="" if score == "-" or score in _AWAITING_SCORE else cells[column],
                 excused=score in _EXCUSED,
-                locked=locked,
+                locked=f"line {row.line} {damage}" if damage else _why_locked(cells, score),
                 spared=_why_spared(name, own_ids, score, fold(cells["Status"])),
             )
         )
     return entries
+
+
+def _identity(cells: dict[str, str], headings: list[str]) -> dict[str, str]:
+    """Ids go back as they came, or the importer would not know them."""
+    return {heading: guard(cells[heading]) if heading in _NAME_HEADINGS else cells[heading] for heading in headings}
 
 
 def _ids(cells: dict[str, str], form: Format, where: str) -> dict[str, str]:
@@ -96,8 +97,7 @@ def _ids(cells: dict[str, str], form: Format, where: str) -> dict[str, str]:
     for kind, heading in form.id_headings.items():
         if not (value := cells[heading].removeprefix("#")):
             continue
-        number = {"canvas_id": r"(\d+)", "moodle_participant": r"Participant (\d+)"}.get(kind)
-        parsed = re.fullmatch(number or r"(?s)(.*)", value)
+        parsed = re.fullmatch(_ID_PATTERNS.get(kind, r"(.*)"), value, re.DOTALL)
         if not parsed or (kind in form.key_kinds and _REWRITTEN_AS_NUMBER.fullmatch(value)):
             raise UsageError(
                 f"{where}: {value!r} is not the {heading} that {form.lms} wrote; "
@@ -105,6 +105,12 @@ def _ids(cells: dict[str, str], form: Format, where: str) -> dict[str, str]:
             )
         ids[kind] = parsed[1]
     return ids
+
+
+def _why_locked(cells: dict[str, str], score: str) -> str:
+    if fold(cells["Grade can be changed"]) == "no":
+        return "the grade is locked or overridden in the gradebook"
+    return "not assigned to this student, or graded anonymously" if score == "n/a" else ""
 
 
 def _why_spared(name: str, ids: dict[str, str], score: str, status: str) -> str:

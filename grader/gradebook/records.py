@@ -67,9 +67,8 @@ class LeftOut(msgspec.Struct, frozen=True):
     detail: str
 
 
-class Upload(msgspec.Struct, frozen=True):
+class ImportFile(msgspec.Struct, frozen=True):
     content: bytes
-    suffix: str
     written: int
     left_out: list[LeftOut]
     # Students who were written on the strength of their name alone.

@@ -5,7 +5,7 @@ import zipfile
 
 from grader.intake.names import is_python, is_zip, without_clutter
 from grader.intake.tree import File, Folder, Forbidden, Node, Refused, read_start, reading, zip_nodes
-from grader.submission.files import MOST_BYTES
+from grader.submission.files import READ_BYTES
 
 MOST_ZIP_BYTES = 150_000_000
 MOST_ZIP_ENTRIES = 100_000
@@ -71,5 +71,5 @@ class Unpacker:
         if path in self.python:  # a zip or an LMS can hold two files of one name
             path = f"{folder}duplicate {len(self.python)}/{file.name}"
         with reading(path):
-            self.python[path] = read_start(file, MOST_BYTES + 1)  # enough to be refused as an answer
+            self.python[path] = read_start(file, READ_BYTES)
         self._python_bytes.spend(len(self.python[path]), path)

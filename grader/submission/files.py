@@ -1,5 +1,6 @@
 """A submission: the answer to one exercise and the helper modules that it imports."""
 
+import codecs
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -13,6 +14,7 @@ from grader.storage import content_hash
 
 MOST_FILES = 200
 MOST_BYTES = 2_000_000
+READ_BYTES = MOST_BYTES + 1  # enough of a file for it to be refused as too large
 _IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:import|from)\b|import_module\(|__import__\(")
 
 # Gives the files of a top-level module or package, by path relative to the answer's folder.
@@ -41,7 +43,7 @@ def same_text(one: bytes, other: bytes) -> bool:
     """Whether two sources differ only as editors and git make them: a BOM, line ends, trailing space."""
 
     def lines(source: bytes) -> list[bytes]:
-        return [line.rstrip() for line in source.removeprefix(b"\xef\xbb\xbf").rstrip().splitlines()]
+        return [line.rstrip() for line in source.removeprefix(codecs.BOM_UTF8).rstrip().splitlines()]
 
     return lines(one) == lines(other)
 
@@ -52,7 +54,7 @@ def read_submission(answer: Path) -> Submission:
     def read(path: Path) -> bytes:
         try:
             with path.open("rb") as file:
-                return file.read(MOST_BYTES + 1)
+                return file.read(READ_BYTES)
         except OSError as error:
             raise UsageError(f"Cannot read {path}: {error.strerror}. Check the file's permissions.") from None
 

@@ -11,11 +11,13 @@ DEFAULT_WORKSPACE = "work"
 
 def workspace_near(path: Path | None = None) -> Workspace | None:
     """This user's workspace at the path, or else at the current folder."""
-    return next(filter(None, map(own_workspace_around, _places(path))), None)
+    found = (own_workspace_around(place) for place in _places(path))
+    return next(filter(None, found), None)
 
 
 def moved_workspace_near(path: Path | None = None) -> Workspace | None:
-    return next(filter(None, map(moved, filter(None, map(enclosing_workspace, _places(path))))), None)
+    found = (moved(folder) for place in _places(path) if (folder := enclosing_workspace(place)))
+    return next(filter(None, found), None)
 
 
 def default_workspace() -> Path:

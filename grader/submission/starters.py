@@ -18,7 +18,9 @@ from grader.submission.workspace import Workspace
 EARLIER = ".earlier"
 
 
-class Outcome(Enum):
+class Handout(Enum):
+    """What became of one starter file."""
+
     ADDED = auto()
     UPDATED = auto()
     CURRENT = auto()
@@ -26,11 +28,11 @@ class Outcome(Enum):
     EDITED_AND_OUTDATED = auto()
 
 
-def hand_out(folder: Path, exercises: Sequence[Exercise], claim: bool) -> dict[Path, Outcome]:
+def hand_out(folder: Path, exercises: Sequence[Exercise], claim: bool) -> dict[Path, Handout]:
     for exercise in exercises:
         _refuse_course(folder, exercise)
     workspace = workspaces.claim(folder) if claim else workspaces.claimed(folder)
-    return dict(outcome for exercise in exercises for outcome in _hand_out(folder, exercise, workspace))
+    return {path: handout for exercise in exercises for path, handout in _hand_out(folder, exercise, workspace)}
 
 
 def restore_stub(workspace: Workspace, exercise: Exercise) -> tuple[Path, Path | None]:
@@ -51,25 +53,25 @@ def restore_stub(workspace: Workspace, exercise: Exercise) -> tuple[Path, Path |
     return answer, copy
 
 
-def _hand_out(folder: Path, exercise: Exercise, workspace: Workspace | None) -> Iterator[tuple[Path, Outcome]]:
+def _hand_out(folder: Path, exercise: Exercise, workspace: Workspace | None) -> Iterator[tuple[Path, Handout]]:
     for name, content in exercise.starter_files.items():
         path = file_in(folder / exercise.id, name) or folder / exercise.id / name
         record = _as_given(workspace, exercise, name) if workspace else None
         given = record.read_bytes() if record and record.is_file() else None
         present = path.read_bytes() if path.is_file() else None
         if not os.path.lexists(path):
-            outcome = Outcome.ADDED
+            handout = Handout.ADDED
         elif present == content:
-            outcome = Outcome.CURRENT
+            handout = Handout.CURRENT
         elif workspace and _is_copy(present, given) and not _is_linked(path, workspace):
-            outcome = Outcome.CURRENT if given == content else Outcome.UPDATED
+            handout = Handout.CURRENT if given == content else Handout.UPDATED
         else:
-            outcome = Outcome.EDITED if given in (None, content) else Outcome.EDITED_AND_OUTDATED
-        if outcome in (Outcome.ADDED, Outcome.UPDATED):
+            handout = Handout.EDITED if given in (None, content) else Handout.EDITED_AND_OUTDATED
+        if handout in (Handout.ADDED, Handout.UPDATED):
             write_atomically(path, content)
-        if record and outcome is not Outcome.EDITED_AND_OUTDATED:
+        if record and handout is not Handout.EDITED_AND_OUTDATED:
             write_atomically(record, content)
-        yield path, outcome
+        yield path, handout
 
 
 def _as_given(workspace: Workspace, exercise: Exercise, name: str) -> Path:

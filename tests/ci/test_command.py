@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from junitparser import Error, JUnitXml
 
 from grader.ci import github, log
-from grader.ci.outcome import outcome_of
+from grader.ci.conclusion import conclusion_of
 from tests.ci.hostile import failed_result, hostile_text, quick
 from tests.ci.samples import BROKEN, CRUNCHER, INDEXER, STUBS, obeyed_commands, write_files
 
@@ -122,11 +122,11 @@ def test_the_junit_file_is_never_written_through_a_link(cli, repo, tmp_path):
 @quick
 @given(hostile_text)
 def test_no_text_survives_as_a_command(text):
-    outcome = outcome_of([failed_result(text)], 100, None, "")
-    for shown in (log.inert(text), log.report_text(outcome), log.report_json(outcome)):
+    conclusion = conclusion_of([failed_result(text)], 100, None, "")
+    for shown in (log.inert(text), log.report_text(conclusion), log.report_json(conclusion)):
         assert obeyed_commands(shown) == []
-    assert json.loads(log.report_json(outcome))["results"][0]["checks"][0]["output"] == text
-    [annotation] = github.annotations(outcome_of([failed_result(f"a{text}")], 100, None, ""))
+    assert json.loads(log.report_json(conclusion))["results"][0]["checks"][0]["output"] == text
+    [annotation] = github.annotations(conclusion_of([failed_result(f"a{text}")], 100, None, ""))
     assert len(annotation.splitlines()) == 1
     assert annotation.split("::")[1].split(",")[1:] == ["line=2", "title=ex3%3A It is fast"]
 
@@ -134,7 +134,7 @@ def test_no_text_survives_as_a_command(text):
 @quick
 @given(st.integers(1, 30))
 def test_annotations_stay_within_the_runners_limit(exercises):
-    outcome = outcome_of([failed_result("x" * 9000)] * exercises, 100, None, "")
-    annotations = github.annotations(outcome)
+    conclusion = conclusion_of([failed_result("x" * 9000)] * exercises, 100, None, "")
+    annotations = github.annotations(conclusion)
     assert len(annotations) == min(exercises, 10)
     assert all(len(line.split("::")[2]) < 4096 for line in annotations)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.ci.answers import Answer
+from grader.ci.answers import FoundAnswer
 from grader.ci.checkout import select
 from grader.ci.job import base_from_environment
 from grader.course.course import Course
@@ -17,7 +17,7 @@ WITH_HELPER = {"cruncher.py": "from pool.fast import crunch_all\n", "pool/fast.p
 def chosen(folder, base="main", named=(), course=None):
     """By exercise, the answer's path or why there is none."""
     answers = {work.exercise.id: work.answer() for work in select(folder, course, base, named).work}
-    return {id: answer.path if isinstance(answer, Answer) else answer.reason for id, answer in answers.items()}
+    return {id: answer.path if isinstance(answer, FoundAnswer) else answer.reason for id, answer in answers.items()}
 
 
 @pytest.mark.parametrize("path", ["cruncher.py", "ex3/cruncher.py", "work/ex3/cruncher.py", "a b/é\n/c/Cruncher.py"])

@@ -49,7 +49,7 @@ ALPHA, BETA, GAMMA = "Alpha, Student (101)", "Béta, Student (102)", "Gamma, Stu
 )
 def test_upload_holds_only_new_scores_and_what_the_importer_needs(tmp_path, export, expected):
     upload = fill(tmp_path, export, hand_in("salpha", fraction=2 / 3), hand_in("sgamma"))
-    assert (upload.content.decode(), upload.suffix, upload.written) == (expected, ".csv", 1)
+    assert (upload.content.decode(), upload.written) == (expected, 1)
 
 
 @pytest.mark.parametrize("existing", ["0", "0.00", "B+", "incomplete", "Needs Grading(8.00)"])

@@ -7,7 +7,7 @@ from msgspec import Struct
 from grader.result import Result
 
 
-class Outcome(Struct, frozen=True, kw_only=True):
+class Conclusion(Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
     status: Literal["passed", "failed", "unchanged"]
     score: int
@@ -18,13 +18,13 @@ class Outcome(Struct, frozen=True, kw_only=True):
     results: list[Result]
 
 
-def outcome_of(results: list[Result], bar_percent: float, merge_base: str | None, when_empty: str) -> Outcome:
+def conclusion_of(results: list[Result], bar_percent: float, merge_base: str | None, when_empty: str) -> Conclusion:
     """Each exercise must reach the bar by itself, so that a good answer cannot cover for a deleted one."""
     below = [result.exercise for result in results if result.score * 100 < bar_percent * result.max_score]
     score, max_score = sum(result.score for result in results), sum(result.max_score for result in results)
     bar = "full marks" if bar_percent == 100 else f"{bar_percent:g}%"
     verdict = f"Short of {bar}: {', '.join(below)}." if below else f"Every graded exercise has reached {bar}."
-    return Outcome(
+    return Conclusion(
         status="failed" if below else "passed" if results else "unchanged",
         score=score,
         max_score=max_score,
