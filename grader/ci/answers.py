@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from grader.ci.tree import Tree
 from grader.course.exercise import Exercise
-from grader.intake.names import listed
+from grader.intake.names import GRADERS_OWN_FOLDERS, folders_of_clones, listed
 from grader.submission.files import Submission, SubmissionTooLarge, helpers_among, same_text, submission_from
 from grader.submission.search import DEFAULT_WORKSPACE
 
@@ -94,10 +94,12 @@ class Work:
 
 
 def _named_as_answer(tree: Tree, exercise: Exercise, course: Sequence[Exercise]) -> list[str]:
-    """The files with the exercise's file name, less those that are part of another exercise's answer."""
+    """The files with the exercise's file name, less those that are part of another answer or of the grader."""
     name = exercise.manifest.file.lower()
     namesakes = {other.id for other in course if other.manifest.file.lower() == name} - {exercise.id}
     named = [path for path in tree if basename(path).lower() == name and namesakes.isdisjoint(path.split("/"))]
+    of_grader = folders_of_clones(tree, [other.id for other in course], GRADERS_OWN_FOLDERS)
+    named = [path for path in named if not path.startswith(of_grader)]
     elsewhere = [path for path in named if exercise.id not in path.split("/")]
     helpers = helpers_among(elsewhere, tree, exercise.manifest.file, exercise.manifest.entry)
     return [path for path in named if path not in helpers]

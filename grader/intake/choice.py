@@ -6,7 +6,7 @@ from posixpath import basename
 
 from msgspec import Struct
 
-from grader.intake.names import importable, is_copy_of, listed
+from grader.intake.names import GRADERS_OWN_FOLDERS, folders_of_clones, importable, is_copy_of, listed
 from grader.intake.records import Answer, Wanted
 from grader.intake.tree import Refused
 from grader.intake.unpack import Allowance
@@ -43,7 +43,8 @@ class _Candidate(Struct, frozen=True):
 
 
 def choose(python: Mapping[str, bytes], others: Sequence[str], wanted: Sequence[Wanted]) -> Choices:
-    course_folders = _course_folders([*python, *others], wanted)
+    ids = [one.exercise for one in wanted]
+    course_folders = folders_of_clones([*python, *others], ids, ["solutions", *GRADERS_OWN_FOLDERS])
     course_files = {name for one in wanted for name in one.course_files} - {one.file for one in wanted}
     paths = {path for path in (*python, *others) if basename(path) not in course_files}
     fits = {path: _exercises_for(path, source, wanted) for path, source in python.items() if path in paths}
@@ -70,14 +71,6 @@ def choose(python: Mapping[str, bytes], others: Sequence[str], wanted: Sequence[
     if left_out:
         notes.append(f"Left out as the course's own files: {listed(left_out, 3)}.")
     return Choices(answers, sorted(paths - used - left_out), notes)
-
-
-def _course_folders(paths: Sequence[str], wanted: Sequence[Wanted]) -> tuple[str, ...]:
-    """The folders that are not the student's, in each copy of the course's repository."""
-    ids = "|".join(re.escape(exercise.exercise) for exercise in wanted)
-    pattern = re.compile(rf"(|.*/)exercises/(?:{ids})/")
-    clones = {match[1] for path in paths if (match := pattern.match(path))}
-    return tuple(f"{clone}{part}/" for clone in clones for part in ("solutions", "grader", "tests"))
 
 
 def _possible_answers(

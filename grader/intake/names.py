@@ -1,7 +1,7 @@
 """What a file's name says about it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from grader.intake.tree import Folder, Node
 
@@ -9,6 +9,8 @@ from grader.intake.tree import Folder, Node
 _COPY = r"(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-\d+| ?\(\d+\)|(?: -)? copy(?: \d+)?){0,3}"
 _PYTHON_ENDING = rf"{_COPY}(?:\.py){{1,2}}(?:{_COPY}\.txt)?$"
 _PYTHON = re.compile(_PYTHON_ENDING, re.IGNORECASE)
+
+GRADERS_OWN_FOLDERS = ("benchmarks", "grader", "tests")  # in its repository, beside exercises/
 
 _UNREAD_CODE = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".ipynb")
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf")
@@ -45,6 +47,13 @@ def is_copy_of(name: str, file: str) -> bool:
 def importable(path: str) -> str:
     """A Python file's path as it was before copying or uploading changed its ending."""
     return _PYTHON.sub(".py", path)
+
+
+def folders_of_clones(paths: Iterable[str], exercise_ids: Iterable[str], names: Sequence[str]) -> tuple[str, ...]:
+    """The folders with these names in each copy of the course's repository, as prefixes of paths."""
+    pattern = re.compile(rf"(|.*/)exercises/(?:{'|'.join(map(re.escape, exercise_ids))})/")
+    clones = {match[1] for path in paths if (match := pattern.match(path))}
+    return tuple(f"{clone}{name}/" for clone in clones for name in names)
 
 
 def without_clutter(nodes: list[Node], folder_name: str = "") -> list[Node]:

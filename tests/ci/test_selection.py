@@ -68,6 +68,12 @@ def test_a_helper_with_another_exercises_file_name_does_not_answer_it(repo):
     assert chosen(repo.folder) == {"ex2": "ex2/indexer.py", "ex3": "ex3/cruncher.py"}
 
 
+def test_in_a_copy_of_the_courses_repository_the_graders_own_files_answer_nothing(repo):
+    clone = {"exercises/ex3/cruncher.py": STUBS["ex3"], "grader/ci/indexer.py": BROKEN, "tests/cruncher.py": BROKEN}
+    repo.pull_request(clone, {"work/ex3/cruncher.py": CRUNCHER})
+    assert chosen(repo.folder) == chosen(repo.folder, base=None) == {"ex3": "work/ex3/cruncher.py"}
+
+
 def test_an_edited_course_stub_does_not_displace_the_students_copy(repo):
     repo.pull_request({}, {"exercises/ex3/cruncher.py": BROKEN, "work/ex3/cruncher.py": CRUNCHER})
     answer = select(repo.folder, None, "main", ()).work[0].answer()

@@ -12,6 +12,7 @@ CLONE = {
     "c/solutions/ex1/wrong.py": work("wrong"),
     "c/solutions/ex2/reference.py": OTHER,
     "c/tests/sample.py": work("sample"),
+    "c/benchmarks/timing.py": b"",
     "c/README.md": b"",
 }
 
