@@ -56,7 +56,7 @@ class Stage:
         size: int = 0,
     ) -> Pages:
         """Pages that answer after their latency; those at the `failing` positions with HTTP 500."""
-        origin, pages = f"http://127.0.0.1:{self._session.port}", Pages([], [], [])
+        origin, pages = f"http://127.0.0.1:{self._session.wait_until_loaded().port}", Pages([], [], [])
         for position, (name, seconds) in enumerate(self._named(count, latency, failing)):
             path, body = f"/page/{name}", self.secret(name).rjust(size, "é")
             tries = _tries(seconds, position in failing, (setbacks or {}).get(position, ()))

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import pytest
+import pytest_timeout
 
 from grader.course.exercise import MANIFEST, SECRET_SUITE, SUITE, Exercise, suite_of
 from grader.errors import CourseError, GradeError, GraderFailure
@@ -53,23 +54,24 @@ def _run_pytest(exercise: Exercise, sitting: _Sitting | None) -> dict[str, Judge
     plugin = _Plugin(exercise, sitting)
     arguments = [
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
-        *("-p", "pytest_timeout", "-o", f"timeout={SUITE_TIMEOUT_SECONDS}"),
+        *("-o", f"timeout={SUITE_TIMEOUT_SECONDS}"),
         *("-c", os.devnull, "--noconftest", "--disable-plugin-autoload", "--import-mode=importlib"),
         *("--rootdir", str(folder), "--confcutdir", str(folder)),
         *(str(folder / suite) for suite in exercise.suites),
     ]
-    with _clean_process():
-        pytest.main(arguments, plugins=[plugin])
+    # pytest trusts a cached suite whose size and second of change are the same, so only a copy that is named by
+    # its content, as a batch worker's is, may be cached.
+    with _clean_process(cache_suites=folder.parent.name == exercise.digest):
+        pytest.main(arguments, plugins=[pytest_timeout, plugin])
     if plugin.error:
         raise plugin.error
     return plugin.verdicts
 
 
 @contextmanager
-def _clean_process() -> Iterator[None]:
+def _clean_process(cache_suites: bool) -> Iterator[None]:
     settings = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("PYTEST_")}
-    # pytest trusts a cached suite whose size and second of change are the same.
-    wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, not cache_suites
     try:
         yield
     finally:

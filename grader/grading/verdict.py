@@ -18,7 +18,7 @@ def grade(session: Session, seed: str, reveal_secrets: bool = False) -> Result:
     """Of a secret check's run, only the outcome enters the result, unless it is for the course's author."""
     exercise, submission = session.exercise, session.submission
     verdicts = run_suite(session, seed, reveal_secrets)
-    session.port  # noqa: B018 - even a suite that made no call must leave no reply unread
+    session.wait_until_loaded()  # even a suite that made no call must leave no reply unread
     aim_met = any(verdicts[check.test_name].passed for check in exercise.manifest.checks if check.aim)
     checks, notes = [], list(session.notes)
     for check in exercise.manifest.checks:

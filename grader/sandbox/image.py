@@ -28,6 +28,8 @@ COPY packages {ROOT}/packages
 RUN ["python3", "-c", "import compileall; compileall.compile_dir('{ROOT}/packages', quiet=2, workers=0)"]
 COPY grader {ROOT}/grader
 RUN ["python3", "-m", "compileall", "-q", "{ROOT}/grader"]
+RUN ["python3", "-c", "import os, sys; sys.path.insert(0, '{ROOT}'); from grader.inside.bundling import write_bundle; \
+write_bundle([os.path.dirname(os.__file__), '{ROOT}'])"]
 LABEL grade.image=1
 """
 _DESCRIBE = "import platform, sys; print(*sys.version_info[:2], platform.machine(), platform.libc_ver()[1] or 'musl')"

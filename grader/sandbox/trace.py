@@ -9,6 +9,22 @@ from grader.course.manifest import Limits
 Fate = Literal["answers", "fails", "crashes"]
 
 
+class Load(Struct, frozen=True):
+    own_files: dict[str, bytes]
+    provided_files: dict[str, bytes]
+    packages: list[str]  # those that the submission may import
+    package_folder: str | None
+    preload: list[str]
+    work_functions: list[str]
+    real_time: bool
+
+
+class Loaded(Struct, frozen=True):
+    port: int  # of the web server
+    can_simulate: bool
+    real_time: bool
+
+
 class Try(Struct, frozen=True):
     ticks: int
     fate: Fate
@@ -36,6 +52,7 @@ class Scenario(Struct, frozen=True):
     request: Request  # the only part that the submission's process gets to see
     tasks: dict[str, Task]  # by the page's path, or the work function's argument
     limits: Limits
+    endless_after_rounds: int  # of looks at a spinning loop in which no variable has changed
 
 
 class Work(Struct, frozen=True):

@@ -4,7 +4,10 @@ import os
 import sys
 
 sys.path.insert(0, os.path.normpath(os.path.join(__file__, "../../../..")))
-from grader.inside.runtime.interpreter import prepare_interpreter
+from grader.inside.bytecode import import_from_bundle
 
 del sys.path[0]
+import_from_bundle()
+from grader.inside.runtime.interpreter import prepare_interpreter  # noqa: E402
+
 prepare_interpreter()

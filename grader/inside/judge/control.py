@@ -37,7 +37,7 @@ class World:
         self.schedule, self.record = schedule, record
         self.cores = Cores(schedule)
         self.alarms = Alarms(schedule)
-        self.waiters = Waiters()
+        self.waiters = Waiters(scenario["endless_after_rounds"])
         self.observer = Observer(schedule)
         self.messages = 0
 

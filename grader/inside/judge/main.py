@@ -1,11 +1,13 @@
 """Starting the judge on this system."""
 
-import functools
 import sys
+
+from grader.inside.bytecode import import_from_bundle
 
 
 def main(parent_folder: str, mode: str = "") -> None:
     """`mode` is "portable", the id of the user that the submission is to run as, or nothing."""
+    import_from_bundle()
     if mode == "portable":
         from grader.inside.judge.portable import SpawnedProgram, host_messages
         from grader.inside.judge.premises import Premises
@@ -21,4 +23,4 @@ def main(parent_folder: str, mode: str = "") -> None:
     from grader.inside.judge.service import serve
 
     premises = Premises(parent_folder, int(mode) if mode else None, portable=False)
-    serve(sys.stdin.buffer, functools.partial(ForkedProgram, founder), premises)
+    serve(sys.stdin.buffer, lambda load, premises: ForkedProgram(founder, load, premises), premises)

@@ -24,7 +24,8 @@ def serve(
                             program.close()
                             program = None
                         program = new_program(load, premises)
-                    _reply({"port": premises.web.getsockname()[1], "can_simulate": program.can_simulate})
+                    port = premises.web.getsockname()[1]
+                    _reply({"port": port, "can_simulate": program.can_simulate, "real_time": program.real_time})
                 elif program:
                     _judge(Call(message["call"], program, premises))
     finally:

@@ -91,7 +91,7 @@ class Connection:
         if not self.reading:
             return
         try:
-            chunk = self.socket.recv(2**18)
+            chunk = self.socket.recv(2**16)  # a larger buffer would be mapped anew for each message
         except BlockingIOError:
             return
         except OSError:

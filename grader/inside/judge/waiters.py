@@ -7,11 +7,10 @@ from collections.abc import Callable
 
 from grader.inside.judge.record import CallOver
 
-ENDLESS_AFTER_ROUNDS = 400  # two million turns of a loop in which no variable changed
-
 
 class Waiters:
-    def __init__(self) -> None:
+    def __init__(self, endless_after_rounds: int) -> None:
+        self._endless_after_rounds = endless_after_rounds
         self._waiting: dict[Callable[[], None], str] = {}
         self._looking = 0
         self._stale = False
@@ -42,7 +41,7 @@ class Waiters:
         """Call this when all is idle and no event is due. Returns whether anyone was spinning."""
         stuck = bool(self._waiting) and all(state == "stuck" for state in self._waiting.values())
         self._stuck_rounds = self._stuck_rounds + 1 if stuck else 0
-        if self._stuck_rounds > ENDLESS_AFTER_ROUNDS:
+        if self._stuck_rounds > self._endless_after_rounds:
             raise CallOver("limit", "endless")
         return self._wake_all()
 

@@ -42,10 +42,10 @@ def own_places(places: Iterable[tuple[str, int | None, str]]) -> list[Place]:
     return found[-MOST_FRAMES:]
 
 
-def places_in_stack(stack: list[FrameType]) -> list[Place]:
+def places_in_stack(stack: list[FrameType], name_the_call: bool = False) -> list[Place]:
     own = [frame for frame in stack if frame.f_code.co_filename in own_files() and frame.f_lineno]
     places = own_places((frame.f_code.co_filename, frame.f_lineno, frame.f_code.co_name) for frame in own)
-    if places:
+    if places and name_the_call:  # which costs a parse of the file
         places[-1]["calling"] = _name_of_call(own[-1])
     return places
 

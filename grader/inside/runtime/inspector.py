@@ -36,14 +36,14 @@ class _Inspector:
         threads = sys._current_frames()
         stack = stack_of(threads.pop(self._caller, None))
         loop, root_task, in_loop = _event_loop_in(stack)
-        places = places_in_stack(stack)
+        listening = len(in_loop) > 1 and in_loop[1].f_code.co_name == "select"
+        blocked = loop is not None and not listening
+        places = places_in_stack(stack, name_the_call=blocked)
         if loop and not places_in_stack(in_loop):
             places += places_in_stack(_awaits_of(root_task))
         if everyone:
             stacks = [stack_of(frame) for frame in threads.values()] + _awaits_of_tasks(loop)
             link.send("others", json.dumps(_distinct_innermost(stacks, places[-1:])))
-        listening = len(in_loop) > 1 and in_loop[1].f_code.co_name == "select"
-        blocked = loop is not None and not listening
         if blocked and not self._ping_due:
             # The ping queues up like any other client's request, so its wait is theirs.
             with suppress(RuntimeError):  # the loop has just closed
@@ -89,6 +89,9 @@ def _awaits_of_tasks(loop: Any) -> list[list[FrameType]]:
 
 
 def _distinct_innermost(stacks: list[list[FrameType]], known: list[Place]) -> list[Place]:
-    places = [place for stack in stacks for place in places_in_stack(stack)[-1:] if place not in known]
-    distinct = {(str(place["file"]), str(place["line"]).zfill(9)): place for place in places}
-    return [distinct[key] for key in sorted(distinct)][:MOST_THREADS_SHOWN]
+    places = {_line_of(place): place for stack in stacks for place in places_in_stack(stack)[-1:]}
+    return [places[line] for line in sorted(places.keys() - map(_line_of, known))][:MOST_THREADS_SHOWN]
+
+
+def _line_of(place: Place) -> tuple[Any, Any]:
+    return place["file"], place["line"]

@@ -22,7 +22,8 @@ messages = st.tuples(verbs | st.binary(max_size=4), details | st.binary(max_size
 def test_no_message_breaks_the_judge_or_gets_an_answer_early(lines):
     schedule, switchboard = Schedule(memoryview(bytearray(8)).cast("q")), Switchboard()
     tasks = {"job": {"kind": "job", "tries": [{"ticks": 5, "fate": "answers"}], "answer": "secret"}}
-    world = World({"request": {}, "tasks": tasks}, schedule, Record(schedule, msgspec.to_builtins(Limits())), "name")
+    scenario = {"request": {}, "tasks": tasks, "endless_after_rounds": 9}
+    world = World(scenario, schedule, Record(schedule, msgspec.to_builtins(Limits())), "name")
     ours, theirs = socket.socketpair()
     with ours:
         ControlClient(switchboard, theirs, world)

@@ -30,7 +30,7 @@ def look_at(folder, call, timeout, letter, wchan):
     number = next(number for number, name in WAITING_CALLS.items() if name == call).decode()
     files = {
         "syscall": f"{number} 0xa 0x189 0x0 {timeout} 0x0 0x0 0x7ffc 0x7f93\n",
-        "stat": f"820 (a) b) {letter} 1 1",
+        "stat": f"820 (a) b) {letter}{' 1' * 30}",
         "wchan": wchan,
         "schedstat": "7265136 3766706 58\n",
         "status": "\nvoluntary_ctxt_switches:\t58\n",

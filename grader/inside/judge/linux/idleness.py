@@ -6,6 +6,7 @@ and none has run, come or gone between two looks at all of them. No length of re
 
 import os
 import time
+from typing import NamedTuple
 
 from grader.inside.judge.linux import procfs
 from grader.inside.judge.linux.threads import WAITING_CALLS, State, Thread
@@ -13,7 +14,7 @@ from grader.inside.judge.record import CallOver
 
 # A wait for the GIL is timed too, but within 5 ms it ends or starts again.
 KERNEL_TIMER_PATIENCE = 0.1
-MOST_KNOWN = 1200  # threads, with four open files each; above the most that a manifest may allow
+MOST_KNOWN = 1200  # threads, with five open files each; above the most that a manifest may allow
 
 
 def can_see_idleness() -> bool:
@@ -24,12 +25,17 @@ def can_see_idleness() -> bool:
         return False
 
 
+class _Family(NamedTuple):
+    threads: list[str]  # their folders in /proc
+    children: list[int]
+
+
 class Idleness:
     def __init__(self) -> None:
         self.threads = self.processes = 0  # those alive when all was last idle
-        self._judge = Thread(f"/proc/self/task/{os.getpid()}")
+        self._judge = Thread(procfs.main_thread_of(os.getpid()))
         self._known: dict[str, Thread] = {}
-        self._families: dict[int, tuple[list[Thread], list[int]]] = {}  # a process's threads and children
+        self._families: dict[int, _Family] = {}  # by process
         self._order: list[int] = []
         self._last_busy: Thread | None = None
         self._changed_at = 0.0
@@ -50,7 +56,7 @@ class Idleness:
 
     def child_is_polling(self, parent: int) -> bool:
         """Of the main thread of that process's child, when all was last idle."""
-        return all(self._families[child][0][0].polling for child in self._families[parent][1])
+        return all(self._thread(procfs.main_thread_of(child)).polling for child in self._families[parent].children)
 
     def close(self) -> None:
         for thread in (self._judge, *self._known.values()):
@@ -60,32 +66,42 @@ class Idleness:
         """Returns whether nothing has changed since the last look."""
         unchanged, processes = True, self._judge.children()
         for process in processes:
-            threads = [self._known.get(path) or self._meet(path) for path in procfs.threads_of(process)]
-            # Taken out, so that a look that is cut short leaves nothing stale behind.
-            old_threads, children = self._families.pop(process, ([], []))
-            same = threads == old_threads
-            for thread in threads:
-                same &= thread.look()
-                if thread.state is State.BUSY:
-                    self._last_busy, self._order = thread, []
-                    return False
-            if not same or children:
-                # A child passes to another thread or to us when its parent ends, so read them all.
-                before, children = children, [child for thread in threads for child in thread.children()]
-                same &= children == before
-            self._families[process] = threads, children
-            processes += children
-            unchanged &= same
+            unchanged &= self._look_at(process)
+            if self._last_busy:
+                self._order = []
+                return False
+            processes += self._families[process].children
         unchanged, self._order = unchanged and processes == self._order, processes
         if not unchanged:
             self._changed_at = time.monotonic()
         return unchanged
 
+    def _look_at(self, process: int) -> bool:
+        """Returns whether it is unchanged. Stops at a busy thread."""
+        # Taken out, so that a look that is cut short leaves nothing stale behind.
+        paths, children = self._families.pop(process, ([], []))
+        main = self._thread(procfs.main_thread_of(process))
+        same = main.look()
+        # If one thread has taken the place of another, looking at the old one raises.
+        if main.threads_in_process != len(paths) and main.state is not State.BUSY:
+            same, paths = False, procfs.threads_of(process) if main.threads_in_process > 1 else [main.path]
+        threads = [main, *(self._thread(path) for path in paths if path != main.path)]
+        for thread in threads:
+            if thread is not main:
+                same &= thread.look()
+            if thread.state is State.BUSY:
+                self._last_busy = thread
+                return False
+        if not same or children:
+            # A child passes to another thread or to us when its parent ends, so read them all.
+            before, children = children, [child for thread in threads for child in thread.children()]
+            same &= children == before
+        self._families[process] = _Family(paths, children)
+        return same
+
     def _all_wait(self) -> bool:
-        alive = [
-            [thread for thread in self._families[process][0] if thread.state is not State.ENDED]
-            for process in self._order
-        ]
+        families = ([self._known[path] for path in self._families[process].threads] for process in self._order)
+        alive = [[thread for thread in threads if thread.state is not State.ENDED] for threads in families]
         self.threads, self.processes = sum(map(len, alive)), sum(map(bool, alive))
         if len(self._known) > 2 * self.threads + 50:
             self._forget_the_dead()
@@ -96,10 +112,12 @@ class Idleness:
                 raise CallOver("real-wait", f"a timer in the program `{program}`")
         return not timed
 
-    def _meet(self, path: str) -> Thread:
-        if len(self._known) >= MOST_KNOWN:
-            raise FileNotFoundError(path)
-        return self._known.setdefault(path, Thread(path))
+    def _thread(self, path: str) -> Thread:
+        if path not in self._known:
+            if len(self._known) >= MOST_KNOWN:
+                raise FileNotFoundError(path)
+            self._known[path] = Thread(path)
+        return self._known[path]
 
     def _forget_the_dead(self) -> None:
         self._last_busy, self._order = None, []

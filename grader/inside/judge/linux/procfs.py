@@ -69,6 +69,10 @@ def as_owner(path: str, call: Callable[..., _Answer], *arguments: object) -> _An
         os.setegid(os.getgid())
 
 
+def main_thread_of(process: int) -> str:
+    return f"/proc/{process}/task/{process}"
+
+
 def threads_of(process: int) -> list[str]:
     return [f"/proc/{process}/task/{thread}" for thread in os.listdir(f"/proc/{process}/task")]
 
@@ -78,7 +82,7 @@ def children_of(thread: str) -> list[int]:
 
 
 def own_children() -> list[int]:
-    return children_of(f"/proc/self/task/{os.getpid()}")
+    return children_of(main_thread_of(os.getpid()))
 
 
 def descendants(enough: int = sys.maxsize) -> list[int]:

@@ -50,29 +50,33 @@ class Thread:
         self.path = path
         self.state = State.BUSY
         self.polling = False  # whether it waits for any of several files, as a free event loop does
+        self.threads_in_process = 0
         self._history = b""
         self._files: dict[str, procfs.OpenFile] = {}
 
     def look(self) -> bool:
-        """Returns whether it is as it was at the last look, and has not run since."""
-        number, *arguments = self._read("syscall").split()
-        letter = b"R" if number == b"running" else self._read("stat").rpartition(b")")[2][1:2]
+        """Returns whether it is as it was at the last look, and has not run since.
+
+        Only then is `state` to be trusted: it may have woken and gone to sleep elsewhere while that was read.
+        """
+        fields = self._read("stat").rpartition(b")")[2].split(maxsplit=18)
+        letter, self.threads_in_process = fields[0], int(fields[17])
         if letter == b"R":
-            self.state, self._history = State.BUSY, b""
+            self.state = State.BUSY
             return False
-        history = self._read(_HISTORY).rpartition(b"\nvoluntary")[2]
+        history = letter + self._read(_HISTORY).rpartition(b"\nvoluntary")[2]
         if history == self._history and self.state is not State.BUSY:
             return True
-        self._history = history
-        if letter in b"ZTt":  # ended, or stopped by a signal
-            self.state = State.ENDED if letter == b"Z" else State.WAITING
-        else:
-            call = WAITING_CALLS.get(number) if letter == b"S" else None
-            self.polling = "poll" in str(call) or "select" in str(call)
-            self.state = _state_in_call(self.path, call if self._sleeps_in(call) else None, arguments)
-        # It may have woken and gone to sleep elsewhere between those reads.
-        if self._read("syscall").split() != [number, *arguments]:
-            self.state = State.BUSY
+        self._history, self.state, self.polling = history, State.BUSY, False
+        if letter == b"Z":
+            self.state = State.ENDED
+        elif letter in b"Tt":  # stopped by a signal
+            self.state = State.WAITING
+        elif letter == b"S":
+            number, *arguments = self._read("syscall").split()
+            if (call := WAITING_CALLS.get(number)) and self._sleeps_in(call):
+                self.polling = "poll" in call or "select" in call
+                self.state = _state_in_call(self.path, call, arguments)
         return False
 
     def children(self) -> list[int]:
@@ -89,7 +93,7 @@ class Thread:
         for file in self._files.values():
             file.close()
 
-    def _sleeps_in(self, call: str | None) -> bool:
+    def _sleeps_in(self, call: str) -> bool:
         """Off the run queue, and not on a FUSE file system, as `connect` is while it looks up a path."""
         global _kernel_tells_wchan
         if (wchan := self._read("wchan")) == b"0":  # which is also what one who may not look is told
@@ -105,9 +109,7 @@ class Thread:
         return self._files[name].read()
 
 
-def _state_in_call(thread: str, call: str | None, arguments: list[bytes]) -> State:
-    if call is None:
-        return State.BUSY
+def _state_in_call(thread: str, call: str, arguments: list[bytes]) -> State:
     if call in _TIMEOUT_POINTER:
         return State.WAITING if arguments[_TIMEOUT_POINTER[call]] == b"0x0" else State.ON_KERNEL_TIMER
     if call in _TIMEOUT_MILLISECONDS:

@@ -1,0 +1,49 @@
+"""What a judge needs to get a submission ready for calls."""
+
+import re
+
+from grader.course.exercise import Exercise
+from grader.sandbox.sandbox import Sandbox
+from grader.sandbox.trace import Load
+from grader.submission.files import Submission
+
+# Imported once and not in every call, when the code has a word that matches. The nursery may be root,
+# so the submission only ever picks from this table and the manifest's packages.
+_WARM_IMPORTS = {
+    r"\b(asyncio|async)\b": ["asyncio", "concurrent.futures.thread", "encodings.idna"],
+    r"ThreadPoolExecutor": ["concurrent.futures.thread"],
+    r"ProcessPoolExecutor": ["concurrent.futures.process"],
+    r"multiprocessing|ProcessPoolExecutor": ["multiprocessing.popen_fork", "multiprocessing.synchronize"],
+    r"\bmultiprocessing\b": ["multiprocessing.pool", "multiprocessing.queues"],
+    r"urllib\.request|from urllib import": ["urllib.request", "encodings.idna"],
+    r"\bhttp\.client\b": ["http.client", "encodings.idna"],
+    r"\bhttpx\b": ["httpcore", "anyio._backends._asyncio"],
+    r"\brequests\b": ["netrc"],
+    r"spawn|forkserver": ["multiprocessing.popen_spawn_posix", "multiprocessing.resource_tracker"],
+    r"\bsocket\b": ["socket", "encodings.idna"],
+    **{rf"\b{name}\b": [name] for name in ("dataclasses", "logging", "queue", "random", "subprocess", "threading")},
+}
+
+
+def load_for(sandbox: Sandbox, exercise: Exercise, submission: Submission, real_time: bool) -> Load:
+    manifest, provided = exercise.manifest, exercise.sandbox_files
+    helpers = {
+        name: source
+        for name, source in submission.helpers.items()
+        # A package would be imported in place of a provided module of its name.
+        if name.partition("/")[0].removesuffix(".py") + ".py" not in (*provided, manifest.file)
+    }
+    own = helpers | {manifest.file: submission.source}
+    sources = [*own.values(), *(source for name, source in provided.items() if name.endswith(".py"))]
+    text = b"\n".join(sources).decode(errors="replace")
+    packages = [name for name in manifest.packages if re.search(rf"\b{name}\b", text)]
+    warm = [name for words, names in _WARM_IMPORTS.items() if re.search(words, text) for name in names]
+    return Load(
+        own_files=own,
+        provided_files=provided,
+        packages=list(manifest.packages),
+        package_folder=sandbox.package_folder(exercise.requirements) if packages else None,
+        preload=warm + packages,
+        work_functions=manifest.work,
+        real_time=real_time,
+    )
