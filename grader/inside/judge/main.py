@@ -1,5 +1,6 @@
 """Starting the judge on this system."""
 
+import gc
 import sys
 
 from grader.inside.bytecode import import_from_bundle
@@ -15,6 +16,7 @@ def main(parent_folder: str, mode: str = "") -> None:
 
         serve(host_messages(), SpawnedProgram, Premises(parent_folder, None, portable=True))
 
+    gc.disable()  # imports make no garbage; each nursery does as we do below
     from grader.inside.judge.linux.founder import start_founder
 
     founder = start_founder()  # before all other imports, which it must not inherit
@@ -22,5 +24,7 @@ def main(parent_folder: str, mode: str = "") -> None:
     from grader.inside.judge.premises import Premises
     from grader.inside.judge.service import serve
 
+    gc.freeze()
+    gc.enable()
     premises = Premises(parent_folder, int(mode) if mode else None, portable=False)
     serve(sys.stdin.buffer, lambda load, premises: ForkedProgram(founder, load, premises), premises)

@@ -24,7 +24,8 @@ def serve(judge: _socket.socket, preload: list[str]) -> None:
     settings = Settings.from_environment()
     warm_up(settings, preload, "fork")
     switch_on(PR_SET_THP_DISABLE)  # the judge counts memory in page faults
-    gc.freeze()
+    gc.freeze()  # or a collection in a call would copy every page
+    gc.enable()
     judge.send(b"ready\n")
     while judge.recv(1) == CALL:
         if not (child := os.fork()):
