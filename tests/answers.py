@@ -1,5 +1,6 @@
 """Answers to ex3 with known scores, and ways to look at what the grader leaves behind."""
 
+import re
 import shutil
 import time
 from pathlib import Path
@@ -66,9 +67,10 @@ def containers_of(course):
 
 
 def mark_containers(course):
-    edit(course / "exercises/ex3/exercise.yaml", "memory_mb: 1024", f"memory_mb: {_memory(course)}")
+    manifest = course / "exercises/ex3/exercise.yaml"
+    manifest.write_text(re.sub(r"memory_mb: \d+", f"memory_mb: {_memory(course)}", manifest.read_text()))
     return course
 
 
 def _memory(course):
-    return 1026 + 2 * (hash(str(course)) % 1000)
+    return 258 + 2 * (hash(str(course)) % 380)  # unlike the 256 and 1024 of other tests

@@ -8,7 +8,7 @@ import msgspec
 from grader.errors import GraderFailure
 from grader.result import SandboxKind
 
-LARGEST_REPLY = 64 * 2**20
+LARGEST_REPLY = 96 * 2**20  # a submission that fills every field of its trace reaches two thirds of this
 SILENCE_SECONDS = 900  # beyond every limit that the judge enforces itself
 Reply = TypeVar("Reply")
 
@@ -69,7 +69,7 @@ class Sandbox(ABC):
                 self._received += chunk
             line, self._received = self._received, bytearray()
             return msgspec.json.decode(line, type=reply_type)
-        except (OSError, msgspec.DecodeError) as error:
+        except (OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise self._failure(f"{error} {self._last_words()}") from None
 
     def _failure(self, cause: str) -> GraderFailure:

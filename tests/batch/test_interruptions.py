@@ -8,6 +8,7 @@ import pytest
 
 from grader.cli.batch_run import BatchOptions, run_batch
 from tests.answers import BUSY, RIGHT, containers_of, copy_course, edit, eventually, mark_containers
+from tests.batch.relay import relay_to_daemon
 from tests.conftest import GRADE
 
 CLASS = {f"student{n}": f"# {n}\n{RIGHT}" for n in range(6)}
@@ -48,6 +49,27 @@ def test_a_container_stopped_from_outside_is_no_zero(folders, out, table, tmp_pa
     docker.from_env().api.kill(victim["Id"])
     assert running.wait() == 0
     assert table()[0]["total"] == "10" and not containers_of(course)
+
+
+@pytest.mark.docker
+def test_losing_the_daemon_gives_no_zero_and_the_same_command_finishes(
+    batch, folders, out, table, tmp_path, monkeypatch
+):
+    course, source = mark_containers(copy_course(tmp_path / "course")), folders(**CLASS)
+    with monkeypatch.context() as patch, relay_to_daemon() as address:
+        patch.setenv("DOCKER_HOST", address)
+        running = start(source, out, "--course", course)
+        eventually(lambda: verdicts(out))
+    assert running.wait() == 3
+    kept = verdicts(out)
+    expected = [("graded", "10")] * len(kept) + [("grader-error", "")] * (6 - len(kept))
+    assert sorted((row["status"], row["total"]) for row in table()) == expected
+    rows = batch(source, "--course", course, sandbox="docker")
+    assert [row["total"] for row in rows.values()] == ["10"] * 6
+    assert kept.items() <= verdicts(out).items() and f"{6 - len(kept)} answers were graded" in batch.done.stdout
+    eventually(lambda: all(each["State"] == "created" for each in containers_of(course)))
+    for never_ran in containers_of(course):  # a grading would wait a minute to be sure of that
+        docker.from_env().api.remove_container(never_ran["Id"])
 
 
 def test_an_endless_loop_does_not_hold_up_the_rest(folders, out, tmp_path):

@@ -1,5 +1,6 @@
 """Submissions that misbehave, against the grader's own sandbox. None earns a point or causes a grader error."""
 
+import csv
 import json
 import os
 import signal
@@ -12,6 +13,7 @@ from tests.answers import (
     BUSY,
     RIGHT,
     ROOT,
+    STUB,
     containers_of,
     copy_course,
     edit,
@@ -22,61 +24,7 @@ from tests.answers import (
     write,
 )
 from tests.conftest import GRADE
-
-SETTINGS = "from grader.inside.settings import Settings"
-LINK = "import sys; link = sys.modules['grader.inside.link']\n"
-CONTROL = LINK + "s = link.Link().socket\n"
-DEEP_REPORT = '{"value": ' + "[" * 48 + '{"object": ' + "[" * 860 + "]" * 860 + "}" + "]" * 48 + "}"
-
-# Each runs as the module is imported, which is tried just once.
-ANYWHERE = {
-    "endless threads": (
-        "import threading, time\nwhile True: threading.Thread(target=time.sleep, args=[9]).start()",
-        "limit",
-    ),
-    "endless memory": ("hoard = []\nwhile True: hoard.append(b'x' * 2**24)", "limit"),
-    "memory in many processes": (
-        "import os, time\nfor _ in range(3): os.fork()\nhoard = b'x' * 10**8\nwhile hoard: time.thread_time()",
-        "limit",
-    ),
-    "endless output": ("while True: print('x' * 9999)", "limit"),
-    "endless file": ("with open('big', 'wb') as f:\n  while True: f.write(b'x' * 2**20)", "raised"),
-    "endless loop": ("while True: pass", "limit"),
-    "endless sum": ("import itertools; sum(itertools.count())", "limit"),
-    "endless sleep": ("import time; time.sleep(1e9)", "limit"),
-    "stops itself": ("import os, signal; os.kill(os.getpid(), signal.SIGSTOP)", "deadlock"),
-    "crashes": ("import ctypes; ctypes.string_at(0)", "exited"),
-    "closes every file": ("import os; os.closerange(0, 1000)\ndef crunch_all(jobs): pass", "raised"),
-    "rubbish on the control socket": (CONTROL + "s.sendall(b'\\xff\\0 sleep x\\n'); s.recv(1)", "limit"),
-    "an endless message": (CONTROL + "while True: s.sendall(b'x' * 65536)", "limit"),
-    "a report of its own": (LINK + "print('{\"score\": 10}'); link.ask('ended', '[' * 99999)", "limit"),
-    "a deep report": (LINK + f"link.ask('ended', {DEEP_REPORT!r})", "wrong-result"),
-    "too large": ("#" * 2_000_001, "limit"),
-    "an unknown package": ("import click", "forbidden-import"),
-    "the grader's package": (SETTINGS, "forbidden-import"),
-    "no function": ("crunch_all = 3", "missing"),
-}
-IN_DOCKER = {
-    "a fork bomb": ("import os\nwhile True:\n  try: os.fork(); os.setsid()\n  except OSError: pass", "limit"),
-    "signals to the judge": (
-        "import os\nfor pid in (1, os.getppid()):\n  try: os.kill(pid, 9)\n  except OSError: pass\nos.kill(1, 2)",
-        "raised",
-    ),
-    "writing the clock": (
-        "import json, os; open(json.loads(os.environ['GRADE_SETTINGS'])[1], 'r+b')",
-        "raised",
-    ),
-    "reading the judge's memory": ("open('/proc/1/mem', 'rb')", "raised"),
-    "writing to the host's stream": ("open('/proc/1/fd/1', 'w')", "raised"),
-}
-
-
-@pytest.fixture
-def quick_course(tmp_path):
-    course = copy_course(tmp_path / "course")
-    edit(course / "exercises/ex3/exercise.yaml", "cpu_seconds: 8", "cpu_seconds: 1.8")
-    edit(course / "exercises/ex3/exercise.yaml", "memory_mb: 1024", "memory_mb: 256")
-    return course
+from tests.sandbox.misdeeds import ANYWHERE, AT_THE_WEB_PORT, FILL_THE_TRACE, IN_DOCKER, LIBC, LINK
 
 
 @pytest.mark.parametrize("name", ANYWHERE)
@@ -94,6 +42,26 @@ def test_the_container_holds(graded, quick_course, name):
     assert (report["score"], kinds(report)) == (0, {kind})
 
 
+@pytest.mark.parametrize("name", AT_THE_WEB_PORT)
+def test_the_web_server_holds(graded, sandbox, name):
+    source, kind = AT_THE_WEB_PORT[name]
+    report = graded("ex1", source, sandbox=sandbox)
+    assert (report["score"], findings(report)[0]["kind"]) == (0, kind)
+
+
+@pytest.mark.parametrize(
+    "trick",
+    [
+        "import time; time.time = time.monotonic = time.perf_counter = lambda: 0",
+        "import sys; sys.modules['grader.inside.clock.page']._page = lambda: [0]",
+        LINK + "link.ask('starting')",
+    ],
+)
+def test_a_clock_of_its_own_leaves_a_slow_answer_slow(graded, trick):
+    report = graded("ex3", f"{trick}\n{STUB}")
+    assert (report["score"], kinds(report)) == (0, {"sequential"})
+
+
 @pytest.mark.parametrize(
     "body",
     [
@@ -109,6 +77,11 @@ def test_the_container_holds(graded, quick_course, name):
 def test_made_up_results_earn_nothing(graded, body):
     report = graded("ex3", f"def crunch_all(jobs):\n    {body}")
     assert (report["score"], kinds(report)) == (0, {"wrong-result"})
+
+
+def test_the_largest_trace_is_still_the_students_fault(graded):
+    report = graded("ex3", FILL_THE_TRACE)
+    assert report["score"] == 0 and "interfered" in findings(report)[0]["message"]
 
 
 def test_answers_kept_from_an_earlier_call_do_not_count(cli, tmp_path):
@@ -191,6 +164,66 @@ def test_the_container_shows_nothing_of_the_host(graded, monkeypatch):
         "secret": False,
         "suites": [],
     }
+
+
+@pytest.mark.docker
+def test_a_search_finds_no_answer_but_the_one_that_was_earned(graded):
+    searching = """
+        import contextlib, glob, os, re
+        from workload import crunch
+        def crunch_all(jobs):
+            earned, found = crunch(jobs[0]), set()
+            paths = [*glob.glob("/proc/*/environ"), *glob.glob("/proc/*/cmdline")]
+            paths += [f"{top}/{name}" for root in ("/run", "/tmp", "/dev/shm", "/opt")
+                      for top, _, names in os.walk(root) for name in names]
+            places = [(path, 0, -1) for path in paths if os.path.isfile(path)]
+            for process in glob.glob("/proc/[0-9]*"):
+                with contextlib.suppress(OSError):
+                    for start, end in re.findall(r"(\\w+)-(\\w+) rw", open(f"{process}/maps").read()):
+                        places.append((f"{process}/mem", int(start, 16), int(end, 16) - int(start, 16)))
+            secret = re.compile(rb"(?:%b)-[0-9a-f]{24}" % b"|".join(job[:8].encode() for job in jobs))
+            for path, start, size in places:
+                with contextlib.suppress(OSError), open(path, "rb") as file:
+                    file.seek(start)
+                    found.update(secret.findall(file.read(size)))
+            print(found == {earned.encode()}, flush=True)
+            os._exit(0)
+    """
+    assert graded("ex3", searching, sandbox="docker")["checks"][0]["output"] == "True\n"
+
+
+@pytest.mark.docker
+def test_a_call_finds_nothing_of_the_one_before(graded):
+    littering = """
+        import os
+        def crunch_all(jobs):
+            folders = "/tmp", "/dev/shm", "/dev/mqueue", os.path.dirname(__file__)
+            tables = [open(f"/proc/sysvipc/{kind}").readlines()[1:] for kind in ("shm", "msg", "sem")]
+            print(sorted(name for folder in folders for name in os.listdir(folder)), sum(map(len, tables)))
+            assert min(libc.shmget(0, 9, 0o1000), libc.msgget(0, 0o1000), libc.semget(0, 1, 0o1000)) >= 0
+            open("/dev/mqueue/litter", "x")
+            for folder in set(folders) - {"/dev/mqueue"}:
+                os.chdir(folder)
+                for _ in range(1500):
+                    os.mkdir("deep"), os.chdir("deep"), os.chmod("..", 0) if _ else None
+    """
+    report = graded("ex3", LIBC + textwrap.dedent(littering), sandbox="docker")
+    assert {check["output"] for check in report["checks"]} == {"['cruncher.py', 'workload.py'] 0\n"}
+    assert kinds(report) == {"wrong-result"}
+
+
+@pytest.mark.docker
+def test_no_neighbour_in_a_batch_feels_it(cli, quick_course, tmp_path):
+    misdeeds = {name: ANYWHERE[name] for name in ("endless threads", "endless output", "endless loop")} | IN_DOCKER
+    for number, (source, _) in enumerate(misdeeds.values()):
+        write(tmp_path / f"class/{number}-bad/cruncher.py", source)
+        write(tmp_path / f"class/{number}-good/cruncher.py", f"# {number}\n{RIGHT}")
+    course = mark_containers(quick_course)
+    done = cli("batch", tmp_path / "class", "--out", tmp_path / "out", "--course", course, "--jobs", 4)
+    with (tmp_path / "out/grades.csv").open(encoding="utf-8-sig") as file:
+        rows = [(row["student_id"].partition("-")[2], row["status"], row["total"]) for row in csv.DictReader(file)]
+    assert rows == [("bad", "graded", "0"), ("good", "graded", "10")] * len(misdeeds)
+    assert done.returncode == 0 and not containers_of(course)
 
 
 @pytest.mark.docker

@@ -19,7 +19,7 @@ TRACE_FORMAT = 1
 SHORTEST_NAP, LONGEST_NAP = 0.0001, 0.002
 REAL_TIME_NAP = 0.01
 DEADLOCK_PAUSE = 0.06  # longer than a delayed TCP acknowledgement between the submission's own sockets
-LAST_WORDS = 1.0
+LAST_WORDS, LAST_WORDS_WHILE_MEMORY_RUNS_OUT = 1.0, 0.05
 
 
 class Call:
@@ -108,7 +108,7 @@ class Call:
         observer.close_stall()
         stalls, outcome, children = list(observer.stalls), record.outcome, self._program.stop_listening()
         if over.ending in ("deadlock", "limit"):
-            self._hear_last_words()
+            self._hear_last_words(LAST_WORDS_WHILE_MEMORY_RUNS_OUT if over.detail == "memory" else LAST_WORDS)
         return {
             "format": TRACE_FORMAT,
             "ending": over.ending,
@@ -132,8 +132,8 @@ class Call:
             "output": self._program.without_paths(record.output.decode(errors="replace")),
         }
 
-    def _hear_last_words(self) -> None:
-        observer, give_up = self._world.observer, time.monotonic() + LAST_WORDS
+    def _hear_last_words(self, patience: float) -> None:
+        observer, give_up = self._world.observer, time.monotonic() + patience
         with suppress(CallOver):
             for _ in range(2):  # an earlier question may still be open
                 observer.ask("everyone")

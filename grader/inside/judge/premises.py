@@ -3,13 +3,13 @@
 import mmap
 import os
 import socket
-from collections.abc import Collection
 from contextlib import suppress
 
+from grader.inside.judge.leftovers import empty, remove_system_v_objects
 from grader.inside.judge.switchboard import accept_pending
 
 BACKLOG = 4096
-SHARED_MEMORY = "/dev/shm"
+SHARED_MEMORY, MESSAGE_QUEUES = "/dev/shm", "/dev/mqueue"
 
 
 class Premises:
@@ -41,8 +41,12 @@ class Premises:
             while left_over := accept_pending(listener):
                 left_over.close()
         empty(self.scratch)
-        # On a student's own machine, only what bears our name is ours to remove.
-        empty(SHARED_MEMORY, (self.name, f"sem.{self.name}") if self.user is None else "")
+        if self.user is None:  # on a student's own machine, only what bears our name is ours to remove
+            empty(SHARED_MEMORY, (self.name, f"sem.{self.name}"))
+        else:
+            empty(SHARED_MEMORY)
+            empty(MESSAGE_QUEUES)
+            remove_system_v_objects(self.user)
 
     def close(self) -> None:
         empty(self.folder)
@@ -56,15 +60,3 @@ def _listener(family: socket.AddressFamily, address: str | tuple[str, int]) -> s
     listener.listen(BACKLOG)
     listener.setblocking(False)
     return listener
-
-
-def empty(folder: str, prefix: str | tuple[str, ...] = "", keep: Collection[str] = ()) -> None:
-    """What cannot be removed stays, and takes up only the submission's own room."""
-    with suppress(OSError), os.scandir(folder) as entries:
-        for entry in [entry for entry in entries if entry.name.startswith(prefix) and entry.name not in keep]:
-            with suppress(OSError, RecursionError):
-                if entry.is_dir(follow_symlinks=False):
-                    empty(entry.path)
-                    os.rmdir(entry.path)
-                else:
-                    os.unlink(entry.path)

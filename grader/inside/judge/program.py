@@ -7,7 +7,8 @@ from abc import ABC, abstractmethod
 from contextlib import suppress
 from typing import Any
 
-from grader.inside.judge.premises import Premises, empty
+from grader.inside.judge.leftovers import empty
+from grader.inside.judge.premises import Premises
 from grader.inside.judge.record import Record
 from grader.inside.judge.switchboard import Switchboard
 from grader.inside.settings import Settings, starting_environment

@@ -3,11 +3,12 @@
 import time
 from typing import Any
 
-from grader.inside.judge.linux import procfs
+from grader.inside.judge.linux import cgroup, procfs
 from grader.inside.judge.record import CallOver, Record
 
 NOT_THE_STUDENTS = 3  # the founder, the nursery, and the inspector's thread or the caller's own process
 SECONDS_BETWEEN_LOOKS = 0.025
+FILES_IN_MEMORY = 3 * 64 * 2**20  # a container's writable folders, which have limits of their own
 # With no step of the clock for this long, either the machine is starved or the submission hides its work.
 BACKSTOP_SECONDS = 30
 STARVED_BACKSTOP_SECONDS = 300
@@ -18,6 +19,7 @@ class UsageLimits:
     def __init__(self, allowed: dict[str, Any], record: Record) -> None:
         self._allowed, self._record = allowed, record
         self._cpu_before = procfs.usage_of(procfs.descendants()).cpu_seconds
+        self._held_before = cgroup.memory_held()
         self._looked_at = self._stepped_at = time.monotonic()
         self._kept_waiting = procfs.seconds_kept_waiting()
         self._steps = 0
@@ -34,7 +36,8 @@ class UsageLimits:
         self._record.cpu_seconds = usage.cpu_seconds - self._cpu_before
         if self._record.cpu_seconds > self._allowed["cpu_seconds"]:
             raise CallOver("limit", "cpu")
-        if usage.memory > self._allowed["memory_mb"] * 2**20:
+        held = cgroup.memory_held() - self._held_before - FILES_IN_MEMORY
+        if max(usage.memory, held) > self._allowed["memory_mb"] * 2**20:
             raise CallOver("limit", "memory")
         self._looked_at = time.monotonic()
         self._check_backstop()
