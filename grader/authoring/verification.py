@@ -15,9 +15,10 @@ from grader.course.exercise import MANIFEST, SECRET_SUITE, Exercise
 from grader.errors import CourseError, GradeError, UsageError
 from grader.grading.suite import check_suite
 from grader.result import Result, SandboxKind
-from grader.sandbox.choice import Progress, plan_sandbox
+from grader.sandbox.choice import plan_sandbox
 from grader.storage import write_tree
 from grader.submission.files import Submission
+from grader.wording import Announce
 
 SEEDS = ("first", "second", "third")  # fixed, so that a run can be repeated
 
@@ -30,7 +31,7 @@ class Proof(NamedTuple):
 
 
 def verify(
-    course: Course, ids: Sequence[str], sandbox: SandboxKind | None, executor: Executor, progress: Progress
+    course: Course, ids: Sequence[str], sandbox: SandboxKind | None, executor: Executor, announce: Announce
 ) -> Iterator[Proof]:
     """Without `ids`, the whole course. Everything is queued first, so that no worker idles between exercises."""
     solutions = course.folder / SOLUTIONS
@@ -44,7 +45,7 @@ def verify(
     trials: dict[str, _Trial | CourseError] = {}
     for id in dict.fromkeys(ids or course.ids):
         try:
-            trials[id] = _Trial(course.exercise(id), solutions / id, sandbox, executor, progress)
+            trials[id] = _Trial(course.exercise(id), solutions / id, sandbox, executor, announce)
         except CourseError as error:
             trials[id] = error
     for id, trial in trials.items():
@@ -71,13 +72,13 @@ class _Trial:
     """The gradings of one exercise, queued."""
 
     def __init__(
-        self, exercise: Exercise, folder: Path, sandbox: SandboxKind | None, executor: Executor, progress: Progress
+        self, exercise: Exercise, folder: Path, sandbox: SandboxKind | None, executor: Executor, announce: Announce
     ) -> None:
         check_suite(exercise)
         self._exercise, self._folder, self._executor = exercise, folder, executor
         self._solutions = solutions = read_solutions(folder, exercise)
         # A course is trusted, since its suites run on this machine anyway.
-        self._plan = plan_sandbox(sandbox, [exercise], progress, own_work=True)
+        self._plan = plan_sandbox(sandbox, [exercise], announce, own_work=True)
         self._stub = self._queue(exercise, Submission(exercise.manifest.file, exercise.stub))
         self._references = {
             path: [self._queue(exercise, answer, seed) for seed in SEEDS]
@@ -127,7 +128,7 @@ class _Trial:
         """Returns what waits for the result."""
         id, conditions = exercise.id, worker.conditions_of(self._plan)
         papers = {id: worker.Paper(exercise.files, exercise.digest, seed)}
-        task = worker.Task(self._plan.kind, papers, conditions, {id: answer}, reveal_secrets=True)
+        task = worker.Order(self._plan.kind, papers, conditions, {id: answer}, reveal_secrets=True)
         future: Future[worker.Outcomes] = self._executor.submit(worker.grade_student, task)
 
         def result() -> Result:

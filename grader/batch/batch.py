@@ -6,11 +6,11 @@ from pathlib import Path
 
 from grader.batch import worker
 from grader.batch.deciding import Selection, exercise_grade, select, student_result
-from grader.batch.dispatch import Dispatcher, Wanted
+from grader.batch.dispatch import Dispatcher, Hashes
 from grader.batch.merging import Origin, merge
 from grader.batch.overrides import EMPTY_FILE, Overrides, bind, read_overrides
 from grader.batch.publishing import Publisher
-from grader.batch.records import Assignment, Entry, Student, Verdict
+from grader.batch.records import Assignment, History, Student, Verdict
 from grader.batch.store import CHANGES, OVERRIDES, Store
 from grader.batch.survey import Source, refuse_new_ids_for_known_names, survey
 from grader.course.course import Course, in_natural_order
@@ -113,7 +113,7 @@ class Batch:
         for student in self.students.values():
             self.store.save_student(student)
 
-    def wanted(self) -> list[Wanted]:
+    def to_grade(self) -> list[Hashes]:
         return [
             {id: selection.submission for id, _, selection in self._selections(student) if selection.submission}
             for student in self.students.values()
@@ -123,10 +123,10 @@ class Batch:
         publisher = Publisher(self.store, self.exercises)
         for id in in_natural_order(self.students):
             student, grades, counted = self.students[id], {}, []
-            for exercise, entry, selection in self._selections(student):
+            for exercise, history, selection in self._selections(student):
                 verdict = self._verdict(dispatcher, exercise, selection)
                 max_score = self.exercises[exercise].max_score
-                grades[exercise] = exercise_grade(entry, selection, verdict, max_score, self.term.never_lower)
+                grades[exercise] = exercise_grade(history, selection, verdict, max_score, self.term.never_lower)
                 counted += [selection.attempt] if selection.attempt else []
             self.store.save_student(student)
             publisher.add(student, student_result(student, grades, counted))
@@ -142,13 +142,13 @@ class Batch:
             return key, self.store.verdict(key)
         return dispatcher.failures.get(key, "It has not been graded yet.")
 
-    def _selections(self, student: Student) -> Iterator[tuple[str, Entry, Selection]]:
+    def _selections(self, student: Student) -> Iterator[tuple[str, History, Selection]]:
         for id in self.exercises:
-            entry = student.entries.get(id) or Entry()
-            yield id, entry, select(entry, self._overrides.get((student.id, id)))
+            history = student.entries.get(id) or History()
+            yield id, history, select(history, self._overrides.get((student.id, id)))
 
     def _bind_overrides(self, student: Student) -> None:
         for id in self.exercises:
             override = self._overrides.get((student.id, id))
             if override or id in student.entries:
-                bind(student.entries.setdefault(id, Entry()), override)
+                bind(student.entries.setdefault(id, History()), override)

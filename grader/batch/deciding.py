@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from grader.batch.merging import choices, standing
 from grader.batch.overrides import Override
-from grader.batch.records import Attempt, Entry, ExerciseGrade, Published, Status, Student, StudentResult, Verdict
+from grader.batch.records import Attempt, ExerciseGrade, History, Published, Status, Student, StudentResult, Verdict
 from grader.spreadsheet import fold
 
 MOST_CHOICES_NAMED = 8
@@ -19,34 +19,34 @@ class Selection(NamedTuple):
     set_score: float | None = None
 
 
-def select(entry: Entry, override: Override | None) -> Selection:
-    counted, review, note = standing(entry.attempts)
+def select(history: History, override: Override | None) -> Selection:
+    counted, review, note = standing(history.attempts)
     submission = counted.submission if counted else None
     notes = [note, "the stub is untouched" if counted and counted.untouched else ""]
     if override is None:
-        return Selection(submission, counted, review and review + _name_choices(entry), notes)
-    changed = len(entry.attempts) > entry.decided_after
+        return Selection(submission, counted, review and review + _name_choices(history), notes)
+    changed = len(history.attempts) > history.decided_after
     review = "the submission has changed since the override; edit its reason to confirm it" if changed else ""
     reason = f" ({override.reason})" if override.reason else ""
     if override.score is not None:
         return Selection(submission, counted, review, [f"staff set the score{reason}"], override.score)
-    chosen = _chosen(entry.attempts[: entry.decided_after], override.file)
+    chosen = _chosen(history.attempts[: history.decided_after], override.file)
     if chosen is None:
-        problem = f"the override's file {override.file!r} does not name exactly one file{_name_choices(entry)}"
+        problem = f"the override's file {override.file!r} does not name exactly one file{_name_choices(history)}"
         return Selection(None, None, problem, [])
-    attempt = next(attempt for attempt in entry.attempts if chosen in attempt.candidates.values())
+    attempt = next(attempt for attempt in history.attempts if chosen in attempt.candidates.values())
     return Selection(chosen, attempt, review, [f"staff chose {override.file}{reason}"])
 
 
 def exercise_grade(
-    entry: Entry, selection: Selection, verdict: tuple[str, Verdict] | str | None, max_score: int, never_lower: bool
+    history: History, selection: Selection, verdict: tuple[str, Verdict] | str | None, max_score: int, never_lower: bool
 ) -> ExerciseGrade:
-    """`verdict` is its key and itself, or how the grader failed. A new score is added to `entry.published`."""
+    """`verdict` is its key and itself, or how the grader failed. A new score is added to `history.published`."""
     notes, review = list(selection.notes), selection.review
     score = found = None
     if isinstance(verdict, tuple):
         key, found = verdict
-        score = found.result.score if selection.set_score is not None else _publish(entry, key, found, never_lower)
+        score = found.result.score if selection.set_score is not None else _publish(history, key, found, never_lower)
         if score != found.result.score:
             notes.append(f"held at {score:g}, though it now scores {found.result.score}")
         notes += found.result.notes
@@ -78,7 +78,7 @@ def student_result(student: Student, grades: dict[str, ExerciseGrade], counted: 
     for id, grade in grades.items():
         exercises_by_note.setdefault(grade.note, []).append(id)
     notes = [f"{', '.join(ids)}: {note}" for note, ids in exercises_by_note.items() if note]
-    attempts = counted or [attempt for entry in student.entries.values() for attempt in entry.attempts[-1:]]
+    attempts = counted or [attempt for history in student.entries.values() for attempt in history.attempts[-1:]]
     times = [attempt.submitted_at for attempt in attempts if attempt.submitted_at]
     lateness = [attempt.late for attempt in attempts if attempt.late is not None]
     return StudentResult(
@@ -93,14 +93,14 @@ def student_result(student: Student, grades: dict[str, ExerciseGrade], counted: 
     )
 
 
-def _publish(entry: Entry, key: str, verdict: Verdict, never_lower: bool) -> float:
+def _publish(history: History, key: str, verdict: Verdict, never_lower: bool) -> float:
     score: float = verdict.result.score
     if never_lower:
-        earlier = [each.score for each in entry.published if each.submission == verdict.submission_hash]
+        earlier = [each.score for each in history.published if each.submission == verdict.submission_hash]
         score = min(max([score, *earlier]), verdict.result.max_score)
-    if [(each.verdict, each.score) for each in entry.published[-1:]] != [(key, score)]:
+    if [(each.verdict, each.score) for each in history.published[-1:]] != [(key, score)]:
         now = datetime.now(UTC).replace(microsecond=0)
-        entry.published.append(Published(verdict.submission_hash, key, score, now))
+        history.published.append(Published(verdict.submission_hash, key, score, now))
     return score
 
 
@@ -113,7 +113,7 @@ def _chosen(attempts: list[Attempt], typed: str) -> str | None:
     return fits.pop() if len(fits) == 1 else None
 
 
-def _name_choices(entry: Entry) -> str:
-    names = list(choices(entry.attempts))
+def _name_choices(history: History) -> str:
+    names = list(choices(history.attempts))
     more = f" and {len(names) - MOST_CHOICES_NAMED} earlier" if len(names) > MOST_CHOICES_NAMED else ""
     return f" (files to choose from: {', '.join(names[-MOST_CHOICES_NAMED:])}{more})" if names else ""

@@ -6,12 +6,12 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from contextlib import AbstractContextManager
 
 from grader.batch.store import Store
-from grader.batch.worker import Conditions, Outcomes, Paper, Task, grade_student
+from grader.batch.worker import Conditions, Order, Outcomes, Paper, grade_student
 from grader.errors import GradeError, GraderFailure
 from grader.result import SandboxKind
 
 OpenExecutor = Callable[[], AbstractContextManager[tuple[Executor, int]]]
-Wanted = dict[str, str]  # one student's submission hashes, by exercise
+Hashes = dict[str, str]  # one student's submission hashes, by exercise
 ROUNDS = 2
 
 
@@ -24,18 +24,18 @@ class Dispatcher:
     def key(self, exercise: str, submission: str) -> str:
         return self._conditions.key(self._papers[exercise], submission)
 
-    def outstanding(self, students: list[Wanted]) -> list[Wanted]:
+    def outstanding(self, students: list[Hashes]) -> list[Hashes]:
         """The same code is graded once, so it always gets the same score."""
         taken: set[str] = set()
         tasks = []
-        for wanted in students:
-            keys = {id: self.key(id, submission) for id, submission in wanted.items()}
-            task = {id: wanted[id] for id, key in keys.items() if key not in taken and not self._store.has_verdict(key)}
+        for hashes in students:
+            keys = {id: self.key(id, submission) for id, submission in hashes.items()}
+            task = {id: hashes[id] for id, key in keys.items() if key not in taken and not self._store.has_verdict(key)}
             taken.update(keys.values())
             tasks.append(task)
         return list(filter(None, tasks))
 
-    def run(self, tasks: list[Wanted], open_executor: OpenExecutor, advance: Callable[[], None]) -> None:
+    def run(self, tasks: list[Hashes], open_executor: OpenExecutor, advance: Callable[[], None]) -> None:
         """What fails is tried once more, on fresh workers, each exercise by itself."""
         for _ in range(ROUNDS):
             if not tasks:
@@ -44,30 +44,30 @@ class Dispatcher:
                 self._round(deque(tasks), executor, capacity, advance)
             tasks = [{id: submission} for task in self.outstanding(tasks) for id, submission in task.items()]
 
-    def _round(self, queue: deque[Wanted], executor: Executor, capacity: int, advance: Callable[[], None]) -> None:
-        running: dict[Future[Outcomes], Wanted] = {}
+    def _round(self, queue: deque[Hashes], executor: Executor, capacity: int, advance: Callable[[], None]) -> None:
+        running: dict[Future[Outcomes], Hashes] = {}
         while queue or running:
             while queue and len(running) < 2 * capacity:  # only these few are held in memory
-                wanted = queue.popleft()
-                submissions = {id: self._store.submission(digest) for id, digest in wanted.items()}
+                hashes = queue.popleft()
+                submissions = {id: self._store.submission(digest) for id, digest in hashes.items()}
                 try:
-                    task = Task(self._sandbox, self._papers, self._conditions, submissions)
-                    running[executor.submit(grade_student, task)] = wanted
+                    order = Order(self._sandbox, self._papers, self._conditions, submissions)
+                    running[executor.submit(grade_student, order)] = hashes
                 except BrokenExecutor:
-                    self._keep(wanted, dict.fromkeys(wanted, GraderFailure("A worker process died.")))
+                    self._keep(hashes, dict.fromkeys(hashes, GraderFailure("A worker process died.")))
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                wanted = running.pop(future)
+                hashes = running.pop(future)
                 try:
                     outcomes = future.result()
                 except Exception as error:  # a worker's fault is a grader error for this student alone
-                    outcomes = dict.fromkeys(wanted, GraderFailure(f"{type(error).__name__}: {error}"))
-                self._keep(wanted, outcomes)
+                    outcomes = dict.fromkeys(hashes, GraderFailure(f"{type(error).__name__}: {error}"))
+                self._keep(hashes, outcomes)
                 advance()
 
-    def _keep(self, wanted: Wanted, outcomes: Outcomes) -> None:
+    def _keep(self, hashes: Hashes, outcomes: Outcomes) -> None:
         for id, outcome in outcomes.items():
             if isinstance(outcome, GradeError):
-                self.failures[self.key(id, wanted[id])] = str(outcome)
+                self.failures[self.key(id, hashes[id])] = str(outcome)
             else:
-                self._store.save_verdict(self.key(id, wanted[id]), outcome)
+                self._store.save_verdict(self.key(id, hashes[id]), outcome)
                 self.graded += 1

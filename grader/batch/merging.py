@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from grader.batch.records import Attempt, Entry, Student
+from grader.batch.records import Attempt, History, Student
 from grader.intake import Answer, HandIn
 from grader.storage import fingerprint
 from grader.submission.files import Submission
@@ -48,20 +48,20 @@ def merge(student: Student, hand_in: HandIn, exercises: Iterable[str], origin: O
                 late=hand_in.late if answer.late is None else answer.late,
                 e_mailed=origin.e_mailed,
             )
-            changed |= _add(student.entries.setdefault(exercise, Entry()), attempt, origin)
+            changed |= _add(student.entries.setdefault(exercise, History()), attempt, origin)
     if changed:
         student.notes = hand_in.notes
 
 
-def _add(entry: Entry, attempt: Attempt, origin: Origin) -> bool:
+def _add(history: History, attempt: Attempt, origin: Origin) -> bool:
     source = origin.source
-    mark, known = _fingerprint(attempt), [_fingerprint(earlier) for earlier in entry.attempts]
-    reverted = origin.edited_in_place and source in entry.last_from
-    if entry.last_from.get(source) == mark:
+    mark, known = _fingerprint(attempt), [_fingerprint(earlier) for earlier in history.attempts]
+    reverted = origin.edited_in_place and source in history.last_from
+    if history.last_from.get(source) == mark:
         return False
-    entry.last_from[source] = mark
+    history.last_from[source] = mark
     # The LMS goes on holding a student's old file after they have e-mailed a new one.
-    from_the_lms = [each for each, earlier in zip(known, entry.attempts, strict=True) if not earlier.e_mailed]
+    from_the_lms = [each for each, earlier in zip(known, history.attempts, strict=True) if not earlier.e_mailed]
     if mark in known[-1:] or (not attempt.e_mailed and mark in from_the_lms[-1:]):
         return False
     if mark in known and not (reverted or attempt.e_mailed or attempt.review):
@@ -69,7 +69,7 @@ def _add(entry: Entry, attempt: Attempt, origin: Origin) -> bool:
             return False
         doubt = "this download holds an earlier file again: either it is an old download, or the student went back"
         attempt = msgspec.structs.replace(attempt, review=doubt)
-    entry.attempts.append(attempt)
+    history.attempts.append(attempt)
     return True
 
 

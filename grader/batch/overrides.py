@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.batch.records import Entry
+from grader.batch.records import History
 from grader.errors import UsageError
 from grader.spreadsheet import Table, excel_csv, fold, parse_number, read_table, unguard
 from grader.storage import fingerprint
@@ -50,11 +50,11 @@ def read_overrides(path: Path, students: Collection[str], max_scores: Mapping[st
     return overrides
 
 
-def bind(entry: Entry, override: Override | None) -> None:
+def bind(history: History, override: Override | None) -> None:
     """Note which attempts a new or edited decision was made about."""
     decision = fingerprint(override) if override else ""
-    if decision != entry.decision:
-        entry.decision, entry.decided_after = decision, len(entry.attempts)
+    if decision != history.decision:
+        history.decision, history.decided_after = decision, len(history.attempts)
 
 
 def _is_header(cells: list[str]) -> bool:

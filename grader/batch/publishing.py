@@ -111,8 +111,8 @@ class Publisher:
     def _changes_of(self, student: Student) -> list[Cells]:
         """Where the same code has come to score differently."""
         changes: list[Cells] = []
-        for id, entry in student.entries.items():
-            for before, after in pairwise(entry.published):
+        for id, history in student.entries.items():
+            for before, after in pairwise(history.published):
                 if before.submission == after.submission:
                     old, new = (self._store.verdict(each.verdict).result for each in (before, after))
                     if before.score != after.score or old.score != new.score:

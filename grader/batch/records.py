@@ -48,7 +48,7 @@ class Published(Struct, frozen=True):
     at: datetime
 
 
-class Entry(Struct):
+class History(Struct):
     """One student's history with one exercise."""
 
     attempts: list[Attempt] = []
@@ -63,7 +63,7 @@ class Student(Struct):
     name: str
     aliases: dict[str, str] = {}
     notes: list[str] = []
-    entries: dict[str, Entry] = {}
+    entries: dict[str, History] = {}
 
 
 class Verdict(Struct, frozen=True):

@@ -12,7 +12,8 @@ from grader.errors import UsageError
 from grader.grading.session import Session
 from grader.grading.verdict import grade
 from grader.result import Result, SandboxKind
-from grader.sandbox.choice import Progress, plan_sandbox
+from grader.sandbox.choice import plan_sandbox
+from grader.wording import Announce
 
 
 class Replay(NamedTuple):
@@ -27,7 +28,7 @@ class Replay(NamedTuple):
 
 
 def replay(
-    path: Path, only: list[str], course: list[Exercise], sandbox: SandboxKind | None, progress: Progress
+    path: Path, only: list[str], course: list[Exercise], sandbox: SandboxKind | None, announce: Announce
 ) -> Iterator[Replay]:
     student = read_stored(path, StudentResult, versioned=True)
     store = next((store for store in map(Store, path.resolve().parents) if store.exists), None)
@@ -35,22 +36,24 @@ def replay(
         raise UsageError(f"{path} is not inside a batch folder. Replay the copy in DIR/results.")
     verdicts = {id: g.verdict for id, g in student.exercises.items() if g.verdict and (not only or id in only)}
     if not verdicts:
-        raise UsageError(f"{path} holds no verdict{' for ' * bool(only)}{', '.join(only)}, so there is none to repeat.")
+        which = f" for {', '.join(only)}" if only else ""
+        raise UsageError(f"{path} holds no verdict{which}, so there is none to repeat.")
     named = {exercise.digest: exercise for exercise in course}
     exercises = {
         id: named.get(verdict.exercise_hash) or store.trusted_exercise(id, verdict.exercise_hash)
         for id, verdict in verdicts.items()
     }
-    plan = plan_sandbox(sandbox, list(exercises.values()), progress)
+    plan = plan_sandbox(sandbox, list(exercises.values()), announce)
     image, grader_hash = conditions_of(plan)
-    with plan.open(progress) as opened:
+    with plan.open(announce) as opened:
         for id, verdict in verdicts.items():
             submission = store.submission(verdict.submission_hash)
             if submission.digest != verdict.submission_hash:
                 raise UsageError(f"The stored submission for {id} has been changed. Restore it from a backup.")
             result = grade(Session(opened, exercises[id], submission, real_time=False), verdict.seed)
-            differences = [f"it was graded in {verdict.image}"] * (image != verdict.image)
-            differences += [f"by another build of grade ({verdict.grader_version})"] * (
-                grader_hash != verdict.grader_hash
-            )
+            differences = []
+            if image != verdict.image:
+                differences.append(f"it was graded in {verdict.image}")
+            if grader_hash != verdict.grader_hash:
+                differences.append(f"by another build of grade ({verdict.grader_version})")
             yield Replay(verdict, result, differences)

@@ -13,10 +13,11 @@ from grader.course.exercise import Exercise
 from grader.errors import GradeError, GraderFailure
 from grader.grading.session import Session
 from grader.result import SandboxKind
-from grader.sandbox.choice import Progress, SandboxPlan, plan_sandbox
+from grader.sandbox.choice import SandboxPlan, plan_sandbox
 from grader.sandbox.sandbox import Sandbox
 from grader.storage import content_hash, fingerprint, read_tree, write_tree
 from grader.submission.files import Submission
+from grader.wording import Announce
 
 _DECIDING_FOLDERS = ("course", "grading", "inside", "sandbox")
 
@@ -39,7 +40,9 @@ class Conditions(NamedTuple):
         return fingerprint([submission_hash, paper.hash, paper.seed, *self])
 
 
-class Task(NamedTuple):
+class Order(NamedTuple):
+    """All that a worker needs to grade one student."""
+
     sandbox: SandboxKind
     papers: dict[str, Paper]
     conditions: Conditions
@@ -66,34 +69,34 @@ def conditions_of(plan: SandboxPlan) -> Conditions:
     return Conditions(plan.image or f"local Python {platform.python_version()}", grader_hash())
 
 
-def prepare(sandbox: SandboxKind, papers: dict[str, Paper], progress: Progress = lambda _: None) -> Conditions:
-    return conditions_of(_plan(sandbox, papers, progress))
+def prepare(sandbox: SandboxKind, papers: dict[str, Paper], announce: Announce = lambda _: None) -> Conditions:
+    return conditions_of(_plan(sandbox, papers, announce))
 
 
-def grade_student(task: Task) -> Outcomes:
+def grade_student(order: Order) -> Outcomes:
     """Each student gets a sandbox that nobody has used."""
     from grader.grading.verdict import grade
 
     outcomes: Outcomes = {}
     with _pytest_lock:
         try:
-            plan = _plan(task.sandbox, task.papers, lambda _: None)
-            if conditions_of(plan) != task.conditions:
+            plan = _plan(order.sandbox, order.papers, lambda _: None)
+            if conditions_of(plan) != order.conditions:
                 raise GraderFailure("A worker has another release of grade or another base image. Make them the same.")
             with _sandbox_lock:
                 _open_sandboxes.add(sandbox := plan.open())
         except GradeError as error:
-            return dict.fromkeys(task.submissions, error)
+            return dict.fromkeys(order.submissions, error)
         try:
-            for id, submission in task.submissions.items():
-                paper = task.papers[id]
+            for id, submission in order.submissions.items():
+                paper = order.papers[id]
                 try:
                     session = Session(sandbox, _exercise(id, paper), submission, real_time=False)
-                    result = grade(session, paper.seed, task.reveal_secrets)
+                    result = grade(session, paper.seed, order.reveal_secrets)
                 except GradeError as error:
                     outcomes[id] = error
                     break  # the sandbox may be in the middle of a call; the rest get a new one
-                image, grader = task.conditions
+                image, grader = order.conditions
                 outcomes[id] = Verdict(submission.digest, paper.hash, paper.seed, image, __version__, grader, result)
         finally:
             with _sandbox_lock:
@@ -110,10 +113,10 @@ def shut_down() -> None:
     _scratch().cleanup()
 
 
-def _plan(sandbox: SandboxKind, papers: dict[str, Paper], progress: Progress) -> SandboxPlan:
+def _plan(sandbox: SandboxKind, papers: dict[str, Paper], announce: Announce) -> SandboxPlan:
     key = fingerprint([sandbox, sorted(paper.hash for paper in papers.values())])
     if key not in _plans:
-        _plans[key] = plan_sandbox(sandbox, [_exercise(id, paper) for id, paper in papers.items()], progress)
+        _plans[key] = plan_sandbox(sandbox, [_exercise(id, paper) for id, paper in papers.items()], announce)
     return _plans[key]
 
 

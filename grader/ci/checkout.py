@@ -17,7 +17,8 @@ from grader.grading.session import Session
 from grader.grading.stage import new_seed
 from grader.grading.verdict import grade, ungraded
 from grader.result import Finding, Kind, Result, SandboxKind
-from grader.sandbox.choice import Progress, plan_sandbox
+from grader.sandbox.choice import plan_sandbox
+from grader.wording import Announce
 
 
 class Selection(Struct, frozen=True):
@@ -53,7 +54,7 @@ def select(path: Path, course_folder: Path | None, base: str | None, named: Sequ
     return Selection(changed, commit, f"No exercise has changed since {commit[:12]}. {names}")
 
 
-def grade_selection(selection: Selection, kind: SandboxKind, progress: Progress) -> list[Result]:
+def grade_selection(selection: Selection, kind: SandboxKind, announce: Announce) -> list[Result]:
     answers = {work.exercise: work.answer() for work in selection.work}
     results = {
         exercise: ungraded(exercise, Kind.MISSING, answer.reason, kind, answer.hint)
@@ -61,7 +62,7 @@ def grade_selection(selection: Selection, kind: SandboxKind, progress: Progress)
         if isinstance(answer, NoAnswer)
     }
     if runnable := {exercise: answer for exercise, answer in answers.items() if isinstance(answer, FoundAnswer)}:
-        with plan_sandbox(kind, list(runnable), progress).open(progress) as sandbox:
+        with plan_sandbox(kind, list(runnable), announce).open(announce) as sandbox:
             for exercise, answer in runnable.items():
                 result = grade(Session(sandbox, exercise, answer.submission, False), new_seed())
                 results[exercise] = _placed(result, answer)

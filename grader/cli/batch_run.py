@@ -9,12 +9,12 @@ import click
 
 from grader.batch import executors, worker
 from grader.batch.batch import Batch
-from grader.batch.dispatch import Dispatcher, OpenExecutor, Wanted
+from grader.batch.dispatch import Dispatcher, Hashes, OpenExecutor
 from grader.batch.records import Term
 from grader.batch.store import GRADES, INDEX, OVERRIDES, Store
 from grader.batch.survey import describe, open_source, survey
 from grader.batch.upload import write_upload
-from grader.cli.options import progress
+from grader.cli.options import announce
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderFailure, SandboxUnavailable, UsageError
@@ -66,7 +66,7 @@ def run_batch(options: BatchOptions) -> int:
         exercises = batch.course_to_use(course, named=options.course_folder is not None)
         batch.drop(options.dropped_ids)
         dispatcher = _take_in(batch, options, exercises, asked)
-        _grade(dispatcher, dispatcher.outstanding(batch.wanted()), _executor(options))
+        _grade(dispatcher, dispatcher.outstanding(batch.to_grade()), _executor(options))
         rows = batch.publish(dispatcher)
         lines = _summary(batch, rows, dispatcher.graded)
         if gradebook:
@@ -128,7 +128,7 @@ def _take_in(batch: Batch, options: BatchOptions, course: list[Exercise], asked:
                 with _executor(options)() as (executor, _):
                     conditions = executor.submit(worker.prepare, sandbox, papers).result()
             else:
-                conditions = worker.prepare(sandbox, papers, progress)
+                conditions = worker.prepare(sandbox, papers, announce)
         except SandboxUnavailable as error:
             advice = "Students' code runs only in Docker, unless you trust it and add `--sandbox local`."
             raise SandboxUnavailable(f"{error}\n{advice}" if options.sandbox is None else str(error)) from None
@@ -136,7 +136,7 @@ def _take_in(batch: Batch, options: BatchOptions, course: list[Exercise], asked:
     return Dispatcher(batch.store, sandbox, papers, conditions)
 
 
-def _grade(dispatcher: Dispatcher, tasks: list[Wanted], open_executor: OpenExecutor) -> None:
+def _grade(dispatcher: Dispatcher, tasks: list[Hashes], open_executor: OpenExecutor) -> None:
     if not tasks:
         return
     from rich.console import Console
@@ -153,7 +153,7 @@ def _grade(dispatcher: Dispatcher, tasks: list[Wanted], open_executor: OpenExecu
                 bar.advance(bar_task)
                 # A log gets a line for each tenth.
                 if bar.disable and state.completed % max(1, len(tasks) // 10) == 0:
-                    progress(
+                    announce(
                         f"Graded {state.completed:.0f} of {len(tasks)}; about {state.time_remaining or 0:.0f} s left."
                     )
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import course_option, exercises_option, json_option, progress, sandbox_option
+from grader.cli.options import announce, course_option, exercises_option, json_option, sandbox_option
 from grader.result import SandboxKind
 
 
@@ -47,7 +47,7 @@ def command(
 
     with job.recording_failure(junit):
         selection = select(path, course_folder, base or job.base_from_environment(), exercise_ids)
-        results = grade_selection(selection, sandbox or "docker", progress)
+        results = grade_selection(selection, sandbox or "docker", announce)
         conclusion = conclusion_of(results, min_score, selection.merge_base, selection.remark)
         report = log.report_json(conclusion) if as_json else log.report_text(conclusion)
         job.record(conclusion, junit)

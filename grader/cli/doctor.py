@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import course_option, progress
+from grader.cli.options import announce, course_option
 from grader.errors import GraderFailure
 
 
@@ -17,7 +17,7 @@ def command(course_folder: Path | None) -> int:
     from grader.report.text import one_line
 
     sandbox_works = False
-    for symptom in examine(course_folder_for(course_folder), progress):
+    for symptom in examine(course_folder_for(course_folder), announce):
         sign = "ok " if symptom.works else "NO "
         click.echo(f"{sign} {symptom.subject}: {one_line(symptom.detail)}")
         sandbox_works |= symptom.works and symptom.subject.endswith("sandbox")

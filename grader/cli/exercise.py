@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from grader.cli.options import course_option, json_option, print_json, progress, sandbox_option
+from grader.cli.options import announce, course_option, json_option, print_json, sandbox_option
 from grader.cli.student import course_for, record_grading
 from grader.course.course import Course
 from grader.course.exercise import Exercise
@@ -73,7 +73,7 @@ def command(
         submission = read_submission(answer)
     except SubmissionTooLarge as error:
         return refuse(Kind.LIMIT, str(error))
-    plan = plan_sandbox(sandbox, [exercise], progress, workspace.is_own_work(answer))
+    plan = plan_sandbox(sandbox, [exercise], announce, workspace.is_own_work(answer))
 
     def grade_in(opened: Sandbox, submission: Submission) -> int:
         session = Session(opened, exercise, submission, real_time)
@@ -94,7 +94,7 @@ def command(
 
     if watch:
         return _watch(answer, submission, plan, grade_in)
-    with plan.open(progress) as opened:
+    with plan.open(announce) as opened:
         return grade_in(opened, submission)
 
 
@@ -104,16 +104,16 @@ def _watch(answer: Path, first: Submission, plan: SandboxPlan, grade_in: Callabl
 
     status, opened = GraderFailure.exit_status, None
     try:
-        for submission in itertools.chain([first], each_save(answer, first, progress)):
+        for submission in itertools.chain([first], each_save(answer, first, announce)):
             try:
-                opened = opened or plan.open(progress)
+                opened = opened or plan.open(announce)
                 status = grade_in(opened, submission)
             except GraderFailure as error:
-                progress(f"Error: {error}")
+                announce(f"Error: {error}")
                 if opened:
                     opened.close()
                 status, opened = error.exit_status, None
-            progress(f"Watching {answer.name}. Save it to grade again; Ctrl-C ends this.")
+            announce(f"Watching {answer.name}. Save it to grade again; Ctrl-C ends this.")
     except KeyboardInterrupt:
         pass
     finally:
@@ -148,5 +148,5 @@ def _start_work(course: Course, exercise: Exercise) -> Path:
     fresh = not os.path.lexists(folder)
     hand_out(folder, course.exercises() if fresh else [exercise], claim=fresh)
     answer = Path(os.path.relpath(folder / exercise.id / exercise.manifest.file))
-    progress(f"Your copy is new: edit {answer}, with lesson.md beside it, then run `grade {exercise.id}` again.")
+    announce(f"Your copy is new: edit {answer}, with lesson.md beside it, then run `grade {exercise.id}` again.")
     return answer

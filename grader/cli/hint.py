@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import course_option, exercise_argument, say
-from grader.cli.options import progress as warn
+from grader.cli.options import announce, course_option, exercise_argument, say
 
 
 @click.command()
@@ -24,7 +23,7 @@ def command(exercise_id: str, course_folder: Path | None) -> None:
 
     exercise = course_for(course_folder).exercise(exercise_id)
     workspace = required_workspace()
-    progress = read_progress(workspace, exercise, warn)
+    progress = read_progress(workspace, exercise, announce)
     if progress.last is None:
         say(f"Hints start from what a grading finds. Run `grade {exercise.id}` first; the untouched stub will do.")
         return
@@ -48,4 +47,4 @@ def command(exercise_id: str, course_folder: Path | None) -> None:
     say(hints[seen])
     if seen + 1 < len(hints):
         say(f"Try that first. `grade hint {exercise.id}` gives the next.")
-    save_progress(workspace, exercise, replace(progress, hints_seen=seen + 1), warn)
+    save_progress(workspace, exercise, replace(progress, hints_seen=seen + 1), announce)

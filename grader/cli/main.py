@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from grader import __version__
-from grader.cli.options import progress
+from grader.cli.options import announce
 from grader.errors import GradeError, GraderFailure
 
 # Each is a module of this package.
@@ -84,15 +84,15 @@ def _run() -> int:
         error.show()
         return 2
     except click.Abort:
-        progress("Interrupted.")
+        announce("Interrupted.")
         return INTERRUPTED
     except GradeError as error:
-        progress(f"Error: {error}")
+        announce(f"Error: {error}")
         return error.exit_status
     except OSError as error:
-        progress(f"Error: {error}. Check the path, its permissions and the free disk space, then try again.")
+        announce(f"Error: {error}. Check the path, its permissions and the free disk space, then try again.")
     except Exception:
         import traceback
 
-        progress(f"{traceback.format_exc()}Error: this is a fault in grade, not in your code. Please report it.")
+        announce(f"{traceback.format_exc()}Error: this is a fault in grade, not in your code. Please report it.")
     return GraderFailure.exit_status

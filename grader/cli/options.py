@@ -22,7 +22,7 @@ exercise_argument = click.argument("exercise_id", metavar="EXERCISE")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
 
 
-def progress(message: str) -> None:
+def announce(message: str) -> None:
     """Standard output is kept for the result."""
     from grader.report.text import harmless
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import course_option, exercises_option, json_option, print_json, progress, sandbox_option
+from grader.cli.options import announce, course_option, exercises_option, json_option, print_json, sandbox_option
 from grader.result import SandboxKind
 
 
@@ -27,12 +27,12 @@ def command(
     from grader.course.course import Course
     from grader.report.terminal import print_report
 
-    replays = list(replay(path, list(exercise_ids), Course(course_folder).exercises(), sandbox, progress))
+    replays = list(replay(path, list(exercise_ids), Course(course_folder).exercises(), sandbox, announce))
     if as_json:
         print_json([{"agrees": each.agrees, "result": each.result} for each in replays])
     for each in [] if as_json else replays:
         print_report(each.result, Console(highlight=False))
         stored = f"{each.stored.result.score}/{each.stored.result.max_score}"
         why = f"; {', '.join(each.differences)}" if each.differences and not each.agrees else ""
-        progress(f"{'The same as' if each.agrees else 'NOT the same as'} the stored verdict, {stored}{why}.\n")
+        announce(f"{'The same as' if each.agrees else 'NOT the same as'} the stored verdict, {stored}{why}.\n")
     return 0 if all(each.agrees for each in replays) else 1

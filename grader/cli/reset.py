@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import course_option, exercise_argument, say
-from grader.cli.options import progress as warn
+from grader.cli.options import announce, course_option, exercise_argument, say
 
 
 @click.command()
@@ -23,8 +22,8 @@ def command(exercise_id: str, course_folder: Path | None) -> None:
 
     exercise = course_for(course_folder).exercise(exercise_id)
     workspace = required_workspace()
-    best = read_progress(workspace, exercise, warn).best
+    best = read_progress(workspace, exercise, announce).best
     answer, copy = restore_stub(workspace, exercise)
-    save_progress(workspace, exercise, Progress(best=best), warn)
+    save_progress(workspace, exercise, Progress(best=best), announce)
     say(f"{os.path.relpath(answer)} is the stub again.")
     say(f"Your work is kept in {os.path.relpath(copy)}." if copy else "There was no work in it to keep.")

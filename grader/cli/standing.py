@@ -4,8 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.cli.options import progress as warn
-from grader.cli.options import say
+from grader.cli.options import announce, say
 from grader.cli.student import course_for, how_to_get_a_workspace
 from grader.course.exercise import Exercise
 from grader.report.prose import Look, paragraph
@@ -92,7 +91,7 @@ def advise() -> None:
 
 
 def _summaries(workspace: Workspace, exercises: list[Exercise]) -> list[_Summary]:
-    records = ((exercise, read_progress(workspace, exercise, warn)) for exercise in exercises)
+    records = ((exercise, read_progress(workspace, exercise, announce)) for exercise in exercises)
     return [_Summary(exercise, progress, status_of(workspace, exercise, progress)) for exercise, progress in records]
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from grader.cli.options import progress as warn
+from grader.cli.options import announce
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
@@ -51,9 +51,9 @@ def record_grading(answer: Path, exercise: Exercise, submission: Submission, res
     if workspace is None or not is_own_work(answer):
         return
     try:
-        before = read_progress(workspace, exercise, warn)
+        before = read_progress(workspace, exercise, announce)
     except UsageError as error:
-        warn(f"Progress was not saved. {error}")
+        announce(f"Progress was not saved. {error}")
         return
     findings = [finding for _, finding in distinct_failures(result)]
-    save_progress(workspace, exercise, after_grading(before, exercise, submission, result, findings), warn)
+    save_progress(workspace, exercise, after_grading(before, exercise, submission, result, findings), announce)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import course_option, progress, sandbox_option
+from grader.cli.options import announce, course_option, sandbox_option
 from grader.errors import CourseError, GraderFailure
 from grader.result import SandboxKind
 
@@ -31,7 +31,7 @@ def command(exercise_ids: tuple[str, ...], course_folder: Path | None, sandbox: 
     course, here, status = Course(course_folder), Path.cwd().resolve(), 0
     with local_executor(default_jobs()) as (executor, _):
         try:
-            for proof in verify(course, exercise_ids, sandbox, executor, progress):
+            for proof in verify(course, exercise_ids, sandbox, executor, announce):
                 verdict = "NOT VERIFIED" if proof.problems else "verified"
                 click.echo(harmless(": ".join(filter(None, [f"{proof.subject} {verdict}", proof.summary]))))
                 for path, text in proof.problems:

@@ -13,9 +13,10 @@ from grader.grading.session import Session
 from grader.grading.stage import new_seed
 from grader.grading.verdict import grade
 from grader.result import SandboxKind
-from grader.sandbox.choice import Progress, plan_sandbox
+from grader.sandbox.choice import plan_sandbox
 from grader.sandbox.daemon import connect, docker_failures
 from grader.submission.files import Submission
+from grader.wording import Announce
 
 
 class Symptom(NamedTuple):
@@ -24,15 +25,15 @@ class Symptom(NamedTuple):
     detail: str
 
 
-def examine(course_folder: Path | None, progress: Progress) -> Iterator[Symptom]:
+def examine(course_folder: Path | None, announce: Announce) -> Iterator[Symptom]:
     yield Symptom("grade", True, f"{__version__} on Python {platform.python_version()}, {platform.system()}")
     exercises = Course(course_folder).exercises()
     yield Symptom("course", True, ", ".join(exercise.id for exercise in exercises))
     daemon = _daemon()
     yield daemon
     if daemon.works:
-        yield _sandbox("docker", exercises, progress)
-    yield _sandbox("local", exercises, progress)
+        yield _sandbox("docker", exercises, announce)
+    yield _sandbox("local", exercises, announce)
 
 
 def _daemon() -> Symptom:
@@ -47,10 +48,10 @@ def _daemon() -> Symptom:
     return Symptom("Docker", True, detail)
 
 
-def _sandbox(kind: SandboxKind, exercises: list[Exercise], progress: Progress) -> Symptom:
+def _sandbox(kind: SandboxKind, exercises: list[Exercise], announce: Announce) -> Symptom:
     exercise = exercises[0]
     try:
-        with plan_sandbox(kind, exercises, progress).open(progress) as sandbox:
+        with plan_sandbox(kind, exercises, announce).open(announce) as sandbox:
             for requirements in {each.requirements for each in exercises} - {""}:
                 sandbox.package_folder(requirements)
             session = Session(sandbox, exercise, Submission(exercise.manifest.file, exercise.stub), False)

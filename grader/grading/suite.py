@@ -37,11 +37,11 @@ class _Sitting(NamedTuple):
 
 
 def run_suite(session: Session, seed: str, reveal_secrets: bool = False) -> dict[str, Judgement]:
-    """A verdict for each test, by its name. A test that ends in any other way than pass or fail raises."""
-    verdicts = _run_pytest(session.exercise, _Sitting(session, seed, reveal_secrets))
-    if len(verdicts) != len(session.exercise.manifest.checks):
+    """A judgement for each test, by its name. A test that ends in any other way than pass or fail raises."""
+    judgements = _run_pytest(session.exercise, _Sitting(session, seed, reveal_secrets))
+    if len(judgements) != len(session.exercise.manifest.checks):
         raise GraderFailure("pytest ended before the last check. Nothing was scored; try again.")
-    return verdicts
+    return judgements
 
 
 def check_suite(exercise: Exercise) -> None:
@@ -65,7 +65,7 @@ def _run_pytest(exercise: Exercise, sitting: _Sitting | None) -> dict[str, Judge
         pytest.main(arguments, plugins=[pytest_timeout, plugin])
     if plugin.error:
         raise plugin.error
-    return plugin.verdicts
+    return plugin.judgements
 
 
 @contextmanager
@@ -89,7 +89,7 @@ class _Plugin:
         self._exercise, self._sitting = exercise, sitting
         self._notes = sitting.session.notes if sitting else []
         self._earlier_notes = 0
-        self.verdicts: dict[str, Judgement] = {}
+        self.judgements: dict[str, Judgement] = {}
         self.error: BaseException | None = None
 
     @pytest.fixture
@@ -138,7 +138,7 @@ class _Plugin:
             first_line = str(error or "").partition("\n")[0]
             remark = "" if first_line.startswith("assert") else first_line
             notes = self._notes[self._earlier_notes :]
-            self.verdicts[item.name] = Judgement(error is None, self._stage.evidence, remark, notes)
+            self.judgements[item.name] = Judgement(error is None, self._stage.evidence, remark, notes)
         elif isinstance(error, GradeError):
             self.error = self.error or error
         elif error:

@@ -17,12 +17,12 @@ _SECRET_HINT = "Go through the lesson's rules, and try your code on cases that t
 def grade(session: Session, seed: str, reveal_secrets: bool = False) -> Result:
     """Of a secret check's run, only the outcome enters the result, unless it is for the course's author."""
     exercise, submission = session.exercise, session.submission
-    verdicts = run_suite(session, seed, reveal_secrets)
+    judgements = run_suite(session, seed, reveal_secrets)
     session.wait_until_loaded()  # even a suite that made no call must leave no reply unread
-    aim_met = any(verdicts[check.test_name].passed for check in exercise.manifest.checks if check.aim)
+    aim_met = any(judgements[check.test_name].passed for check in exercise.manifest.checks if check.aim)
     checks, notes = [], list(session.notes)
     for check in exercise.manifest.checks:
-        passed, evidence, remark, own_notes = verdicts[check.test_name]
+        passed, evidence, remark, own_notes = judgements[check.test_name]
         points = check.points if passed and aim_met else 0
         outcome = CheckResult(check.id, check.title, passed, points, check.points, check.aim)
         if check.secret and not reveal_secrets:

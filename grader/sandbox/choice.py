@@ -1,6 +1,6 @@
 """Choosing a sandbox. Other people's code runs outside Docker only when the user has said so."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -9,8 +9,7 @@ from grader.course.manifest import Limits
 from grader.errors import SandboxUnavailable
 from grader.result import SandboxKind
 from grader.sandbox.sandbox import Sandbox
-
-Progress = Callable[[str], None]
+from grader.wording import Announce
 
 
 class SandboxPlan(Struct, frozen=True):
@@ -21,11 +20,11 @@ class SandboxPlan(Struct, frozen=True):
     limits: list[Limits]
     note: str = ""  # why it is not the sandbox that the user would expect
 
-    def open(self, progress: Progress = lambda _: None) -> Sandbox:
+    def open(self, announce: Announce = lambda _: None) -> Sandbox:
         if self.image is None:
             from grader.sandbox.local import LocalSandbox
 
-            return LocalSandbox(progress)
+            return LocalSandbox(announce)
         from grader.sandbox.container import Container
         from grader.sandbox.daemon import connect
 
@@ -33,7 +32,7 @@ class SandboxPlan(Struct, frozen=True):
 
 
 def plan_sandbox(
-    asked: SandboxKind | None, exercises: Sequence[Exercise], progress: Progress, own_work: bool = False
+    asked: SandboxKind | None, exercises: Sequence[Exercise], announce: Announce, own_work: bool = False
 ) -> SandboxPlan:
     limits = [exercise.manifest.limits for exercise in exercises]
     if asked == "local":
@@ -43,7 +42,7 @@ def plan_sandbox(
     from grader.sandbox.image import ensure_image
 
     try:
-        tag = ensure_image(connect(), (exercise.requirements for exercise in exercises), progress)
+        tag = ensure_image(connect(), (exercise.requirements for exercise in exercises), announce)
     except SandboxUnavailable as error:
         if asked:
             raise

@@ -3,7 +3,7 @@
 import io
 import os
 import tarfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 import docker
@@ -14,6 +14,7 @@ from grader.sandbox import packages
 from grader.sandbox.daemon import docker_failures
 from grader.storage import content_hash, read_tree
 from grader.user_folders import cache_folder
+from grader.wording import Announce
 
 DEFAULT_BASE = "python:3.13-slim"
 ROOT = "/opt/grade"
@@ -43,13 +44,13 @@ def package_folder(requirements: str) -> str:
     return f"{ROOT}/packages/{packages.folder_name(requirements)}"
 
 
-def ensure_image(api: docker.APIClient, requirements: Iterable[str], progress: Callable[[str], None]) -> str:
+def ensure_image(api: docker.APIClient, requirements: Iterable[str], announce: Announce) -> str:
     """Returns the tag of an image that has each of those sets of packages, building it if need be."""
     sets = sorted(set(requirements) - {""})
     inside = read_tree(Path(__file__).parents[1] / "inside")
     judge = {"grader/__init__.py": b""} | {f"grader/inside/{name}": code for name, code in inside.items()}
     with docker_failures("prepare the sandbox image", SandboxUnavailable):
-        base = _image_id(api, base_image()) or _pull(api, base_image(), progress)
+        base = _image_id(api, base_image()) or _pull(api, base_image(), announce)
         dockerfile = _DOCKERFILE.format(base=base).encode()
         recipe = {"Dockerfile": dockerfile, "requirements": "\n\n".join(sets).encode()}
         tag = f"grade-sandbox:{content_hash(judge | recipe)[:20]}"
@@ -59,9 +60,9 @@ def ensure_image(api: docker.APIClient, requirements: Iterable[str], progress: C
             cache_folder().mkdir(parents=True, exist_ok=True)
             with FileLock(cache_folder() / "image.lock"):  # of gradings that start together, one builds
                 if not _image_id(api, tag):
-                    progress(f"Building the sandbox image from {base_image()}, once.")
-                    context = _context(dockerfile, judge, sets, _pip_options(api, base), progress)
-                    _build(api, tag, context, progress)
+                    announce(f"Building the sandbox image from {base_image()}, once.")
+                    context = _context(dockerfile, judge, sets, _pip_options(api, base), announce)
+                    _build(api, tag, context, announce)
         return tag
 
 
@@ -72,13 +73,13 @@ def _image_id(api: docker.APIClient, name: str) -> str | None:
         return None
 
 
-def _pull(api: docker.APIClient, name: str, progress: Callable[[str], None]) -> str:
+def _pull(api: docker.APIClient, name: str, announce: Announce) -> str:
     cause = "it did not arrive"
     try:
         for event in api.pull(name, stream=True, decode=True):
             cause = event.get("error", cause)
             if event.get("status", "").startswith(("Pulling from", "Pull complete")):
-                progress(f"Pulling {name}: {event.get('id', '')} {event['status'].lower()}")
+                announce(f"Pulling {name}: {event.get('id', '')} {event['status'].lower()}")
     except APIError as error:
         cause = str(error.explanation)
     if pulled := _image_id(api, name):
@@ -122,7 +123,7 @@ def _context(
     judge: dict[str, bytes],
     sets: list[str],
     pip_options: list[str],
-    progress: Callable[[str], None],
+    announce: Announce,
 ) -> io.BytesIO:
     context = io.BytesIO()
     with tarfile.open(fileobj=context, mode="w") as archive:
@@ -137,7 +138,7 @@ def _context(
         for name, content in judge.items():
             add(name, content)
         for requirements in sets:
-            folder = packages.installed(requirements, progress, pip_options)
+            folder = packages.installed(requirements, announce, pip_options)
             for path in filter(Path.is_file, sorted(folder.rglob("*"))):
                 relative = path.relative_to(folder).as_posix()
                 add(f"packages/{packages.folder_name(requirements)}/{relative}", path.read_bytes())
@@ -145,7 +146,7 @@ def _context(
     return context
 
 
-def _build(api: docker.APIClient, tag: str, context: io.BytesIO, progress: Callable[[str], None]) -> None:
+def _build(api: docker.APIClient, tag: str, context: io.BytesIO, announce: Announce) -> None:
     events = api.build(
         fileobj=context,
         custom_context=True,
@@ -162,4 +163,4 @@ def _build(api: docker.APIClient, tag: str, context: io.BytesIO, progress: Calla
                 f"Docker could not build the sandbox image: {event['error']}. Check its free disk space."
             )
         if event.get("stream", "").startswith("Step "):
-            progress(f"  {event['stream'].partition(' : ')[0].lower()}")
+            announce(f"  {event['stream'].partition(' : ')[0].lower()}")

@@ -4,13 +4,13 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from grader.inside.settings import starting_environment
 from grader.sandbox import packages
 from grader.sandbox.sandbox import Sandbox, judge_command
+from grader.wording import Announce
 
 
 def _is_portable() -> bool:
@@ -22,10 +22,10 @@ def _is_portable() -> bool:
 class LocalSandbox(Sandbox):
     kind = "local"
 
-    def __init__(self, progress: Callable[[str], None], user: int | None = None) -> None:
+    def __init__(self, announce: Announce, user: int | None = None) -> None:
         """A `user` is only for root in a throwaway container: the judge then empties /tmp and /dev/shm."""
         super().__init__()
-        self._progress = progress
+        self._progress = announce
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the judge
         # Short paths on Linux, because a socket's may be only 107 bytes long.
         if user is not None:

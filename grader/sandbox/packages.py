@@ -5,12 +5,13 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from grader.errors import SandboxUnavailable
 from grader.storage import content_hash
 from grader.user_folders import cache_folder
+from grader.wording import Announce
 
 WHOLE = ".whole"
 
@@ -19,14 +20,14 @@ def folder_name(requirements: str) -> str:
     return content_hash({"requirements": requirements.encode()})[:16]
 
 
-def installed(requirements: str, progress: Callable[[str], None], other_python: Sequence[str] = ()) -> Path:
+def installed(requirements: str, announce: Announce, other_python: Sequence[str] = ()) -> Path:
     """A cached folder with those packages, for this Python or for the one that pip's options describe."""
     python = " ".join(other_python) or sysconfig.get_config_var("SOABI")
     folder = cache_folder() / "packages" / folder_name(f"{python}\n{requirements}")
     if not (folder / WHOLE).exists():
         if folder.exists() and not (folder / WHOLE).exists():  # as a cleaner of old files leaves it
             shutil.rmtree(folder, ignore_errors=True)
-        progress("Fetching the exercise's packages, once.")
+        announce("Fetching the exercise's packages, once.")
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
             Path(draft, "requirements.txt").write_text(requirements, encoding="utf-8")

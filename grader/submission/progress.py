@@ -3,7 +3,7 @@
 Every later release must open format 1. So these records borrow no type from a result, and a new field needs a default.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 from pathlib import Path
 
@@ -17,10 +17,9 @@ from grader.storage import content_hash, write_atomically
 from grader.submission.files import Submission, read_submission, same_text
 from grader.submission.search import answer_in
 from grader.submission.workspace import Workspace
+from grader.wording import Announce
 
 FORMAT = 1
-
-Warn = Callable[[str], None]
 
 
 class Score(Struct, frozen=True):
@@ -74,7 +73,7 @@ class Status(Enum):
     DONE = auto()
 
 
-def read_progress(workspace: Workspace, exercise: Exercise, warn: Warn) -> Progress:
+def read_progress(workspace: Workspace, exercise: Exercise, announce: Announce) -> Progress:
     path = _file_of(workspace, exercise)
     try:
         content = path.read_bytes()
@@ -88,16 +87,16 @@ def read_progress(workspace: Workspace, exercise: Exercise, warn: Warn) -> Progr
     except FileNotFoundError:
         pass
     except (OSError, ValueError, msgspec.DecodeError):
-        warn(f"The progress in {path} cannot be read. It starts afresh with a grading of {exercise.id}.")
+        announce(f"The progress in {path} cannot be read. It starts afresh with a grading of {exercise.id}.")
     return Progress()
 
 
-def save_progress(workspace: Workspace, exercise: Exercise, progress: Progress, warn: Warn) -> None:
+def save_progress(workspace: Workspace, exercise: Exercise, progress: Progress, announce: Announce) -> None:
     path = _file_of(workspace, exercise)
     try:
         write_atomically(path, msgspec.json.encode(progress))
     except OSError as error:
-        warn(f"Progress was not saved: {error.strerror}. Check the permissions of {path} and the free disk space.")
+        announce(f"Progress was not saved: {error.strerror}. Check the permissions of {path} and the free disk space.")
 
 
 def after_grading(

@@ -1,18 +1,19 @@
 """Following an answer as the student edits it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import watchfiles
 
 from grader.errors import UsageError
 from grader.submission.files import Submission, read_submission
+from grader.wording import Announce
 
 SETTLE_MS = 10  # an editor's save is several events
 LOOK_ANYWAY_MS = 500  # for helpers in folders below, and file systems that send no events
 
 
-def each_save(answer: Path, last: Submission, complain: Callable[[str], None]) -> Iterator[Submission]:
+def each_save(answer: Path, last: Submission, announce: Announce) -> Iterator[Submission]:
     """Yields whenever the answer or a helper has come to differ from what was yielded last."""
     complaint = ""
     for _ in watchfiles.watch(
@@ -23,7 +24,7 @@ def each_save(answer: Path, last: Submission, complain: Callable[[str], None]) -
         except UsageError as error:
             # Editors that save by renaming leave a moment with no file, which is not worth a word.
             if answer.exists() and str(error) != complaint:
-                complain(complaint := str(error))
+                announce(complaint := str(error))
             continue
         if current != last and current.source:  # others empty the file first
             last, complaint = current, ""

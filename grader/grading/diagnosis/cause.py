@@ -18,16 +18,6 @@ class Cause(NamedTuple):
     hint: str = ""  # in place of the kind's own
 
 
-def count(number: float, noun: str) -> str:
-    return f"{number:g} {plural(noun) if number != 1 else noun}"
-
-
-def plural(noun: str) -> str:
-    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
-        return f"{noun[:-1]}ies"
-    return noun + ("es" if noun.endswith(("s", "ch", "sh", "x")) else "s")
-
-
 def noun_of(run: Run) -> str:
     nouns = Counter(task.noun for task in run.tasks.values())
     return nouns.most_common(1)[0][0] if nouns else "job"

@@ -4,13 +4,14 @@ from typing import Any
 
 from grader.course.manifest import Manifest
 from grader.grading.diagnosis import crashes, resources, results, timing
-from grader.grading.diagnosis.cause import HERE, Cause, noun_of, plural, where_caller_waits
+from grader.grading.diagnosis.cause import HERE, Cause, noun_of, where_caller_waits
 from grader.grading.diagnosis.hints import HINTS
 from grader.grading.measure import Topic
 from grader.grading.run import Evidence, Run
 from grader.grading.testimony import Place
 from grader.result import Finding, Kind, SourceLine
 from grader.submission.files import Submission
+from grader.wording import plural
 
 LONGEST_MESSAGE = 700
 LONGEST_CODE = 200

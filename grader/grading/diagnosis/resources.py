@@ -1,9 +1,10 @@
 """Calls that were right, but used more or less of something than a check allows."""
 
-from grader.grading.diagnosis.cause import HERE, Cause, count, noun_of, where_caller_waits
+from grader.grading.diagnosis.cause import HERE, Cause, noun_of, where_caller_waits
 from grader.grading.measure import Topic
 from grader.grading.run import Run
 from grader.result import Kind, Measurement
+from grader.wording import count
 
 
 def out_of_bounds(run: Run, topic: Topic, failed: Measurement) -> Cause | None:

@@ -3,10 +3,11 @@
 import reprlib
 from typing import Any
 
-from grader.grading.diagnosis.cause import HERE, Cause, count, noun_of, plural
+from grader.grading.diagnosis.cause import HERE, Cause, noun_of
 from grader.grading.run import Run
 from grader.grading.testimony import Opaque
 from grader.result import Kind
+from grader.wording import count, plural
 
 _AWAITABLE = {"coroutine", "Task", "Future", "_GatheringFuture", "ApplyResult", "MapResult"}
 

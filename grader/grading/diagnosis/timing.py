@@ -2,10 +2,11 @@
 
 from itertools import pairwise
 
-from grader.grading.diagnosis.cause import HERE, Cause, count, longest_wait, noun_of, plural, where_caller_waits
+from grader.grading.diagnosis.cause import HERE, Cause, longest_wait, noun_of, where_caller_waits
 from grader.grading.run import Run
 from grader.inside.settings import CORES
 from grader.result import Kind, Measurement
+from grader.wording import count, plural
 
 NOTICEABLE_STALL = 0.04  # above the pauses that a spinner is charged
 

@@ -16,14 +16,14 @@ _NOT_FOUND: dict[str, Any] = {"tries": [{"ticks": 0, "fate": "answers"}], "answe
 _REQUEST_LINE = re.compile(r"([A-Z]+) (?:http://[^/ ]*)?(/[^ ?#]*)\S* HTTP/1\.([01])")
 
 
-class Request(NamedTuple):
+class HttpRequest(NamedTuple):
     method: str
     path: str
     keep_alive: bool
     size: int
 
 
-def parse_request(received: bytes | bytearray) -> Request | None:
+def parse_request(received: bytes | bytearray) -> HttpRequest | None:
     """None until it is complete. Raises ValueError for what is not HTTP."""
     blank_line = re.search(rb"\n\r?\n", received[:LARGEST_REQUEST])
     if not blank_line:
@@ -42,7 +42,7 @@ def parse_request(received: bytes | bytearray) -> Request | None:
         return None
     wish = headers.get("connection", "")
     keep_alive = "close" not in wish if match[3] == "1" else "keep-alive" in wish
-    return Request(match[1], match[2], keep_alive, blank_line.end() + body)
+    return HttpRequest(match[1], match[2], keep_alive, blank_line.end() + body)
 
 
 class WebClient(Connection):
@@ -76,7 +76,7 @@ class WebClient(Connection):
             request = parse_request(self.received)
         except ValueError:
             self._busy = True
-            self.send(_response(Request("GET", "", False, 0), 400, "bad request"), then_close=True)
+            self.send(_response(HttpRequest("GET", "", False, 0), 400, "bad request"), then_close=True)
             return
         if request:
             del self.received[: request.size]
@@ -84,7 +84,7 @@ class WebClient(Connection):
         elif not self.reading:
             self.close()
 
-    def _start(self, request: Request) -> None:
+    def _start(self, request: HttpRequest) -> None:
         self._busy = True
         page = self._tasks.get(request.path)
         if page is None or page["kind"] != "request":
@@ -115,7 +115,7 @@ class WebClient(Connection):
             self._schedule.at(now + plan["ticks"] * number // pieces, Rank.WORK, partial(send_piece, number))
 
 
-def _response(request: Request, status: int, text: str) -> bytes:
+def _response(request: HttpRequest, status: int, text: str) -> bytes:
     body = text.encode()
     head = (
         f"HTTP/1.1 {status} {_REASONS[status]}\r\n"
