@@ -36,7 +36,8 @@ class Batch:
         """Leaving out --course must not undo a mended test, so the folder's own copies serve."""
         if self.term.named_course and not named:
             self.notes.append("With no --course, the exercises are as this folder last had them.")
-            return [self.store.trusted_exercise(id, each.exercise_hash) for id, each in self.term.exercises.items()]
+            known = self.term.exercises | self.term.dropped  # work on a dropped one must still be recognised
+            return [self.store.trusted_exercise(id, each.exercise_hash) for id, each in known.items()]
         self.term.named_course = named
         exercises = course.exercises()
         for exercise in exercises:

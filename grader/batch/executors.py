@@ -15,6 +15,10 @@ from grader.batch import worker
 from grader.errors import GraderFailure, UsageError
 
 CLUSTER_PATIENCE_SECONDS = 30
+_TLS_ADVICE = (
+    "TLS is not set up. It needs a tls:// address, and files named by DASK_DISTRIBUTED__COMM__TLS__CA_FILE, "
+    "DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY."
+)
 
 
 def default_jobs() -> int:
@@ -53,6 +57,8 @@ def _start_worker(lifeline: Connection) -> None:
 
 @contextmanager
 def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
+    import ssl
+
     try:
         import distributed
     except ImportError:
@@ -62,6 +68,8 @@ def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
         client = dask.Client(address, timeout=CLUSTER_PATIENCE_SECONDS, set_as_default=False)
     except ValueError as error:
         raise UsageError(f"--cluster {address}: {error}. Give an address such as tls://HOST:8786.") from None
+    except (TypeError, RuntimeError, ssl.SSLError, FileNotFoundError) as error:
+        raise UsageError(f"--cluster {address}: {_TLS_ADVICE} Dask said: {error}") from None
     except OSError as error:
         raise GraderFailure(f"No Dask scheduler answers at {address}: {error}. Start it and try again.") from None
     with client:

@@ -119,9 +119,8 @@ class Publisher:
                         held = after.score if after.score != new.score else None
                         who: Cells = [one_line(student.id), one_line(student.name), id]
                         when = after.at.isoformat(" ")
-                        changes.append(
-                            [*who, _whole(before.score), new.score, _changed_checks(old, new), _whole(held), when]
-                        )
+                        checks = _changed_checks(old, new) or "none: it is no longer held"
+                        changes.append([*who, _whole(before.score), new.score, checks, _whole(held), when])
         return changes
 
 

@@ -72,4 +72,4 @@ def describe(hand_in: HandIn) -> str:
     ]
     parts += filter(None, [hand_in.review and f"REVIEW: {hand_in.review}", "late" if hand_in.late else ""])
     name = "" if hand_in.name == hand_in.student_id else f" ({hand_in.name})"
-    return f"{hand_in.student_id}{name}  {'; '.join([*(parts or ['nothing found']), *hand_in.notes])}"
+    return f"{hand_in.student_id}{name}  {' | '.join(['; '.join(parts) or 'nothing found', *hand_in.notes])}"

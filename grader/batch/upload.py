@@ -5,6 +5,7 @@ from grader.batch.store import UPLOAD
 from grader.gradebook import Gradebook, StudentGrade, fill_gradebook
 from grader.report.pages.overview import StudentRow
 from grader.storage import write_atomically
+from grader.wording import count
 
 
 def write_upload(
@@ -30,7 +31,7 @@ def write_upload(
     write_atomically(path, upload.content)
     scale = f"{' + '.join(exercises)}, scaled from {most} to {gradebook.maximum:g}"
     return [
-        f"{path}: {upload.written} scores ({scale}) to import into {gradebook.lms}.",
+        f"{path}: {count(upload.written, 'score')} ({scale}) to import into {gradebook.lms}.",
         *(
             f"  left out: {each.student}: {each.reason}{f' ({each.detail})' if each.detail else ''}"
             for each in upload.left_out

@@ -36,7 +36,9 @@ class History:
                 "`git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`."
             )
         problem = "has no history in common with HEAD" if commit else f"is not a commit in {self._root}"
-        raise UsageError(f"The base {base} {problem}. Run `git fetch origin`, and give a base such as origin/main.")
+        raise UsageError(
+            f"The base {base} {problem}. Run `git fetch origin`, and give a base such as refs/remotes/origin/main."
+        )
 
     def tree_at(self, commit: str, prefix: str) -> Tree:
         readers, links = {}, []

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from grader.ci.tree import repository_of
 from grader.errors import UsageError
 from grader.storage import write_atomically
+from grader.submission.workspace import MARKER
 
 
 class _Service(NamedTuple):
@@ -43,4 +44,12 @@ def add_workflow(workspace: Path, service_name: str, source: str | None) -> Path
         write_atomically(path, content)
     elif not path.is_file() or path.read_bytes() != content:
         raise UsageError(f"{path} exists, and is never overwritten. Move it aside, run this again and merge the two.")
+    _keep_marker_out_of_git(workspace / ".gitignore")
     return path
+
+
+def _keep_marker_out_of_git(ignore_file: Path) -> None:
+    """Each student's `grade init` writes a marker of their own."""
+    rules = ignore_file.read_bytes() if ignore_file.exists() else b""
+    if MARKER.encode() not in rules.split():
+        write_atomically(ignore_file, b"".join([rules, b"\n" if rules[-1:].strip() else b"", MARKER.encode(), b"\n"]))

@@ -22,6 +22,7 @@ from grader.gradebook import Gradebook, read_gradebook
 from grader.report.pages.overview import StudentRow
 from grader.report.text import one_line
 from grader.result import SandboxKind
+from grader.wording import count
 
 MOST_LISTED = 20
 
@@ -101,7 +102,7 @@ def _dry_run(options: BatchOptions, course: list[Exercise], asked: list[str]) ->
     for note in source.notes:
         _say(note)
     counts = {e.id: found.worked_on[e.id] for e in course if e.id in (asked or found.worked_on)}
-    _say(f"{source.layout}: {len(found.names)} students. Would grade {_counted(counts) or 'nothing'}.")
+    _say(f"{source.layout}: {count(len(found.names), 'student')}. Would grade {_counted(counts) or 'nothing'}.")
     return 0
 
 
@@ -163,7 +164,8 @@ def _grade(dispatcher: Dispatcher, tasks: list[Hashes], open_executor: OpenExecu
 def _summary(batch: Batch, rows: list[StudentRow], graded_now: int) -> list[str]:
     folder, counts = batch.store.folder, Counter(row.status for row in rows)
     statuses = ", ".join(f"{number} {status}" for status, number in counts.items())
-    lines = [*batch.notes, f"{len(rows)} students: {statuses}. {graded_now} answers were graded in this run."]
+    graded = "1 answer was" if graded_now == 1 else f"{graded_now} answers were"
+    lines = [*batch.notes, f"{count(len(rows), 'student')}: {statuses}. {graded} graded in this run."]
     unresolved = [row for row in rows if row.status in ("needs-review", "grader-error")]
     lines += [f"  {row.student_id}: {row.status}: {row.note[:300]}" for row in unresolved[:MOST_LISTED]]
     if len(unresolved) > MOST_LISTED:

@@ -1,4 +1,5 @@
 import json
+import socket
 import subprocess
 import sys
 
@@ -41,3 +42,20 @@ def test_a_cluster_finishes_when_a_worker_is_killed(cluster, folders, out, table
     assert running.wait() == 0
     assert [row["total"] for row in table()] == ["0", "10"] * 5
     eventually(lambda: not [each for each in containers_of(course) if each["State"] != "created"])
+
+
+@pytest.mark.parametrize(
+    ("scheme", "settings"),
+    [
+        ("tls", {}),
+        ("tcp", {"REQUIRE_ENCRYPTION": "True"}),
+        ("tls", {"TLS__CA_FILE": "absent.pem", "TLS__CLIENT__CERT": "absent.pem"}),
+        ("tls", {"TLS__CA_FILE": __file__, "TLS__CLIENT__CERT": __file__}),
+    ],
+)
+def test_a_mistake_in_the_tls_settings_is_named(cli, folders, out, scheme, settings):
+    env = {f"DASK_DISTRIBUTED__COMM__{name}": value for name, value in settings.items()}
+    with socket.create_server(("127.0.0.1", 0)) as ours:
+        address = f"{scheme}://127.0.0.1:{ours.getsockname()[1]}"
+        done = cli("batch", folders(alpha=RIGHT), "--out", out, "--cluster", address, env=env)
+    assert done.returncode == 2 and "TLS__CLIENT__CERT" in done.stderr and "Traceback" not in done.stderr

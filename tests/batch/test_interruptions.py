@@ -38,7 +38,7 @@ def test_the_same_command_finishes_an_interrupted_batch(batch, folders, out, tmp
     rows = batch(source, "--course", course, sandbox="docker")
     assert [row["total"] for row in rows.values()] == ["10"] * 6
     assert kept.items() <= verdicts(out).items()
-    assert f"{6 - len(kept)} answers were graded" in batch.done.stdout
+    assert f". {6 - len(kept)} answer" in batch.done.stdout
 
 
 @pytest.mark.docker
@@ -66,7 +66,7 @@ def test_losing_the_daemon_gives_no_zero_and_the_same_command_finishes(
     assert sorted((row["status"], row["total"]) for row in table()) == expected
     rows = batch(source, "--course", course, sandbox="docker")
     assert [row["total"] for row in rows.values()] == ["10"] * 6
-    assert kept.items() <= verdicts(out).items() and f"{6 - len(kept)} answers were graded" in batch.done.stdout
+    assert kept.items() <= verdicts(out).items() and f". {6 - len(kept)} answer" in batch.done.stdout
     eventually(lambda: all(each["State"] == "created" for each in containers_of(course)))
     for never_ran in containers_of(course):  # a grading would wait a minute to be sure of that
         docker.from_env().api.remove_container(never_ran["Id"])

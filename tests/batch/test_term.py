@@ -15,7 +15,7 @@ def test_a_rerun_grades_only_what_changed(batch, folders):
     batch(folders())
     assert "0 answers were graded" in batch.done.stdout
     assert batch(folders(alpha=RIGHT))["alpha"]["total"] == "10"
-    assert "1 answers were graded" in batch.done.stdout
+    assert "1 answer was graded" in batch.done.stdout
     assert batch(folders(alpha=THREADS))["alpha"]["total"] == "0"
     assert "0 answers were graded" in batch.done.stdout
 
@@ -143,6 +143,14 @@ def test_an_exercise_can_join_late_and_be_dropped(batch, folders, tmp_path):
     assert "ex2" not in batch(source, "--drop", "ex2")["alpha"]
     assert "ex2" not in batch(source)["alpha"]
     assert "ex2" in batch(source, "--exercise", "ex2")["alpha"]
+
+
+def test_work_on_a_dropped_exercise_stays_recognised_without_the_course(batch, folders, tmp_path):
+    source = folders(alpha=RIGHT)
+    write(source / "beta/indexer-1.py", "index_all = None")
+    batch(source, "--course", copy_course(tmp_path / "course"))
+    assert batch(source, "--drop", "ex2")["beta"]["status"] == batch(source)["beta"]["status"] == "missing"
+    assert batch(source, "--exercise", "ex2")["beta"]["ex2"] == "0"
 
 
 def test_a_mended_course_outlives_a_run_without_it_and_old_stubs_stay_untouched(batch, folders, tmp_path):

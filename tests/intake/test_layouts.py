@@ -203,3 +203,19 @@ def test_files_are_read_only_when_their_student_is_reached(tmp_path):
     next(hand_ins)
     (folder / "b/fetcher.py").write_bytes(work("new"))
     assert source_of(next(hand_ins)) == work("new")
+
+
+@pytest.mark.parametrize("wrapping", ["", "lab/"])
+@pytest.mark.parametrize("staffs", ["work/ex1/fetcher.py", "ex1/fetcher.py", "exercises/ex1/fetcher.py"])
+def test_a_workspace_beside_the_students_is_nobodys(tmp_path, wrapping, staffs):
+    files = {"a/fetcher.py": work(1), "b/work/ex1/fetcher.py": work(2), "c.zip": zipped({"fetcher.py": work(3)})}
+    files = {wrapping + path: content for path, content in (files | {staffs: work(4)}).items()}
+    download, hand_ins = read_all(as_zip(tmp_path, files))
+    assert {id: source_of(hand_in) for id, hand_in in hand_ins.items()} == {"a": work(1), "b": work(2), "c": work(3)}
+    assert f"Belongs to no student: {staffs.partition('/')[0]}" in download.notes
+
+
+def test_a_workspace_with_backups_is_still_one_students(tmp_path):
+    folders = ("ex1", "old", "older", "solutions", "tests")
+    files = {f"alpha/{folder}/fetcher.py": work() for folder in folders} | {"alpha/notes/a.py": b""}
+    assert list(read_all(as_zip(tmp_path, files))[1]) == ["alpha"]

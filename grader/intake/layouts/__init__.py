@@ -76,6 +76,9 @@ def _enclosed(nodes: list[Node], unpacker: Unpacker) -> _Level | None:
 def _down_to_lone_student(levels: list[_Level]) -> list[_Level]:
     """The wrappings led into one workspace. Its student is the innermost zip, or else its own folder."""
     if len(levels) == 1:
-        raise Refused("it looks like one student's work, for which you must add --student ID")
+        raise Refused(
+            "it has an exercise's file or folder at its top, as one student's work has. "
+            "Add --student ID, or if this is a class, leave only the students' entries there"
+        )
     zips = [depth for depth, (name, _) in enumerate(levels) if depth and is_zip(name)]
     return levels[: max(zips, default=len(levels) - 1)]
