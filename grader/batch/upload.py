@@ -22,7 +22,7 @@ def write_upload(
     for row in rows:
         student = batch.students[row.student_id]
         entries = [student.entries[id] for id in exercises if id in student.entries]
-        handed_in = any(entry.attempts or entry.decision for entry in entries)
+        handed_in = any(history.attempts or history.decision for history in entries)
         unresolved = not batch.unresolved[student.id].isdisjoint(exercises)
         fraction = None if unresolved else sum(row.marks[id].score or 0 for id in exercises) / most
         grades.append(StudentGrade(student.id, student.name, student.aliases, fraction, handed_in))

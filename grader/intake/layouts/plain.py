@@ -20,8 +20,7 @@ def read(folder_name: str, nodes: list[Node], wanted: Sequence[Wanted]) -> Layou
     uploads, strays = [], []
     for node in nodes:
         document = isinstance(node, File) and is_document(node.name)
-        staffs_own = _has_exercise_name(node, wanted) or _is_part_of_workspace(node, wanted)
-        if staffs_own or not (may_be_work(node) or document):
+        if _is_nobodys(node, wanted) or not (may_be_work(node) or document):
             strays.append(node)
             continue
         student = node.name if isinstance(node, Folder) else _student_in(node.name, wanted)
@@ -42,13 +41,15 @@ def is_one_students_work(nodes: list[Node], wanted: Sequence[Wanted]) -> bool:
     """Whether these are the files of a workspace, and not of a class."""
     # An instructor may keep the stub, or a workspace, beside the students' folders.
     if any(_is_part_of_workspace(node, wanted) for node in nodes):
-        others = [
-            node for node in nodes if not (_is_part_of_workspace(node, wanted) or _has_exercise_name(node, wanted))
-        ]
-        students = (node for node in others if node.name not in _OF_A_CLONE and _looks_handed_in(node, wanted))
+        others = [node for node in nodes if not _is_nobodys(node, wanted) and node.name not in _OF_A_CLONE]
+        students = (node for node in others if _looks_handed_in(node, wanted))
         return len(list(islice(students, FEWEST_IN_A_CLASS))) < FEWEST_IN_A_CLASS
     containers = sum(isinstance(node, Folder) or is_zip(node.name) for node in nodes)
     return containers < 2 and any(_has_exercise_name(node, wanted) for node in nodes)
+
+
+def _is_nobodys(node: Node, wanted: Sequence[Wanted]) -> bool:
+    return _has_exercise_name(node, wanted) or _is_part_of_workspace(node, wanted)
 
 
 def _is_part_of_workspace(node: Node, wanted: Sequence[Wanted]) -> bool:
