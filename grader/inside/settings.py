@@ -2,9 +2,11 @@
 
 import json
 import os
+from functools import cache
 from typing import Any, NamedTuple
 
 VARIABLE = "GRADE_SETTINGS"
+BOOT_FOLDER = os.path.join(os.path.dirname(__file__), "boot")
 NEEDED_TO_START = ("LD_LIBRARY_PATH", "SYSTEMROOT")  # all that a sandbox takes from the environment
 PINNED_ENVIRONMENT = {
     "LANG": "C.UTF-8",
@@ -40,6 +42,7 @@ class Settings(NamedTuple):
     def to_environment(self) -> dict[str, str]:
         return {VARIABLE: json.dumps(self)}
 
-    @classmethod
-    def from_environment(cls) -> "Settings":
-        return cls(*json.loads(os.environ[VARIABLE]))
+    @staticmethod
+    @cache  # the submission may clear its environment later
+    def from_environment() -> "Settings":
+        return Settings(*json.loads(os.environ[VARIABLE]))

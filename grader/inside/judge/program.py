@@ -11,9 +11,7 @@ from grader.inside.judge.leftovers import empty
 from grader.inside.judge.premises import Premises
 from grader.inside.judge.record import Record
 from grader.inside.judge.switchboard import Switchboard
-from grader.inside.settings import Settings, starting_environment
-
-_BOOT = os.path.join(os.path.dirname(os.path.dirname(__file__)), "boot")
+from grader.inside.settings import BOOT_FOLDER, Settings, starting_environment
 
 
 class HostGone(Exception):
@@ -94,7 +92,7 @@ class Program(ABC):
             **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), premises.scratch),
             "PATH": os.pathsep.join([os.path.dirname(sys.executable), "/usr/local/bin", os.defpath]),
             **dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "student"),
-            "PYTHONPATH": _BOOT,
+            "PYTHONPATH": BOOT_FOLDER,
             **settings.to_environment(),
         }
 

@@ -16,6 +16,10 @@ def prepare_interpreter() -> None:
     if settings.package_folder:
         sys.path.append(settings.package_folder)
     pin_machine(settings)
+    if sys.platform != "win32":
+        from grader.inside.runtime.children import follow_children
+
+        follow_children(settings)
     if settings.real_time:
         announce_arrival()
     else:

@@ -48,7 +48,7 @@ def start_founder() -> Founder:
 def _serve(judge: _socket.socket) -> NoReturn:
     try:
         from grader.inside.clock import files, locks, readings, timers  # noqa: F401 - once, for all nurseries
-        from grader.inside.runtime import interpreter, nursery
+        from grader.inside.runtime import children, interpreter, nursery  # noqa: F401
 
         while line := _read_line(judge):
             if not (child := os.fork()):
