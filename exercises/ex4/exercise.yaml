@@ -25,6 +25,8 @@ hints:
 mistakes:
   request-lost: When a worker dies, who still knows which request it had?
   not-replaced: Count your workers before a crash and after it. What would a day of crashes leave?
+  replaced-late: When does your master look for dead workers? What could tell it at the moment of a death?
+  crashes-miscounted: Each request may kill two workers. What does your count of crashes belong to?
   endless-retry: Some requests crash every time. What would the master have to remember to give up?
 
 further_hints:
