@@ -81,7 +81,8 @@ def test_idle(submission, web):
 
 def test_timeout(submission, web):
     pages = web.pages(3, latency=[0.4, 5.0, 1.1])
-    dripping = web.pages(1, latency=3.1, pieces=8)
+    # No piece arrives near the deadline, so the loop has to wake by itself.
+    dripping = web.pages(1, latency=3.6, pieces=8)
     paths, too_slow = pages.paths + dripping.paths, [1, 3]
     run = poll(submission, pages.urls + dripping.urls, pages.bodies + dripping.bodies, 1.5, too_slow)
     asked = {piece.key: piece.start for piece in run.work}
