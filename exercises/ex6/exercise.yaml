@@ -19,13 +19,19 @@ hints:
   spinning: When no fiber is ready, you can tell how long that will last.
   pause-skipped: A sleeper is not ready until its time has come. From when does that time count?
   error-swallowed: An error travels into a fiber and out of it. Which exception only means that a fiber has ended?
-  raised: Start at the last of your own lines. What state was the fiber in, and which fiber was running?
+  raised: >-
+    Start at the last of your own lines. What state was the fiber in, and which fiber was running? If that line
+    orders the sleepers, what does it compare when two are due at the same time?
+  limit: When should `run` return? A suspended fiber may never be resumed.
 
 mistakes:
   overslept: Fibers do not wake in the order in which they fell asleep. Whose time should the scheduler wait for?
   unfair: Who is next after a `yield`, and how often do you look whether a sleeper is due?
   fiber-dropped: After each turn, a fiber has ended or is waiting somewhere. Does `run` look in all those places?
-  value-lost: Time passes between `resume` and the fiber's turn. Where is the value meanwhile, and how does it get in?
+  value-lost: >-
+    Time passes between `resume` and the fiber's turn. Where is the value meanwhile, and how does it get in,
+    whatever it is?
+  not-queued: Only `run` gives a fiber its turn. What should the other methods leave for it to find?
 
 further_hints:
   - Run a fiber for one turn only, up to its next `yield`. Then put it where its wish says, and take the next.

@@ -2,6 +2,7 @@ from itertools import pairwise
 
 # Fibers fall asleep in another order than they are due, and again while others sleep.
 NAPS = [[0.9, 0.45], [0.2, 0.33], [1.15], [0.65, 0.12]]
+FALSY = [0, "", None, []]
 
 
 def stage(workload, count, cost=0.002, failing=()):
@@ -18,17 +19,17 @@ def follow(submission, scripts):
     return run, done
 
 
-def sleep_through(submission, workload):
+def sleep_through(submission, workload, all_naps=NAPS, cost=0.002):
     """Returns the run, and for each sleep its length as asked and as it was."""
-    steps = [stage(workload, len(naps) + 1).inputs for naps in NAPS]
+    steps = [stage(workload, len(naps) + 1, cost).inputs for naps in all_naps]
     scripts = [
         [own[0], *(line for pair in zip(naps, own[1:], strict=True) for line in pair)]
-        for own, naps in zip(steps, NAPS, strict=True)
+        for own, naps in zip(steps, all_naps, strict=True)
     ]
     run, done = follow(submission, scripts)
     sleeps = [
         (nap, done[after].start - done[before].end)
-        for own, naps in zip(steps, NAPS, strict=True)
+        for own, naps in zip(steps, all_naps, strict=True)
         for nap, (before, after) in zip(naps, pairwise(own), strict=True)
     ]
     for asked, slept in sleeps:
@@ -41,6 +42,27 @@ def assert_sleeps_overlap(run):
     assert run.most_threads <= 1
 
 
+def assert_on_time(run, sleeps):
+    asked, slept = max(sleeps, key=lambda sleep: sleep[1] - sleep[0])
+    assert run.measure("overslept", max(0, slept - asked), "s") <= 0.1, (
+        f"overslept: A fiber asked to sleep {asked} s, and ran after {slept:.2f} s: the scheduler was waiting{{at}}."
+    )
+
+
+def what_was_lost(received, sent):
+    if not isinstance(received, list):
+        return ""
+    for got, value in zip(received, sent, strict=False):
+        if got != value and value in FALSY:
+            instead = "None" if got is None else "another value"
+            return f"value-lost: A fiber was resumed with {value!r}, but its `yield Suspend()` gave {instead}."
+        if got != value:
+            return "value-lost: A fiber's `yield Suspend()` did not give the value that it was resumed with."
+    if len(received) > len(sent):
+        return "value-lost: A suspended fiber was continued, though nobody had resumed it."
+    return "fiber-dropped: run() returned while a fiber that was spawned or resumed had not had its turn."
+
+
 def test_overlap(submission, workload):
     run, _ = sleep_through(submission, workload)
     assert_sleeps_overlap(run)
@@ -49,16 +71,16 @@ def test_overlap(submission, workload):
 def test_on_time(submission, workload):
     run, sleeps = sleep_through(submission, workload)
     assert_sleeps_overlap(run)
-    asked, slept = max(sleeps, key=lambda sleep: sleep[1] - sleep[0])
-    assert run.measure("overslept", max(0, slept - asked), "s") <= 0.1, (
-        f"overslept: A fiber asked to sleep {asked} s, and ran after {slept:.2f} s: the scheduler was waiting{{at}}."
-    )
+    assert_on_time(run, sleeps)
+    # Steps that take no time, so that these fibers are due at the very same moment.
+    assert_on_time(*sleep_through(submission, workload, [[0.3, 0.2]] * 3, cost=0))
 
 
 def test_turns(submission, workload):
     steps = stage(workload, 9, cost=0.02).inputs
     scripts = [[line for step in steps[first::3] for line in (step, None)] for first in range(3)]
     run, _ = follow(submission, scripts)
+    assert run.result is False, "not-queued: A fiber began inside spawn(), before run() was called."
     turns = [steps.index(piece.key) % 3 + 1 for piece in run.work]
     assert turns == [1, 2, 3] * 3, f"unfair: Three fibers that yield after each step ran in the order {turns}."
 
@@ -77,19 +99,18 @@ def test_no_starvation(submission, workload):
 
 def test_values(submission, workload):
     steps = stage(workload, 4, cost=0.02)
-    run = submission.call("Scheduler", steps.inputs, driver="converse")
-    received = run.result
-    assert received == steps.results, (
-        "fiber-dropped: run() returned while a fiber that was spawned or resumed had not had its turn."
-        if isinstance(received, list) and received == steps.results[: len(received)]
-        else "value-lost: A fiber's `yield Suspend()` did not give the value that it was resumed with."
-    )
+    run = submission.call("Scheduler", steps.inputs, FALSY, driver="converse")
+    sent = [*steps.results, *FALSY]
+    assert run.result == sent, what_was_lost(run.result, sent)
 
 
 def test_errors(submission, workload):
     steps = stage(workload, 2, cost=0.02)
     run = submission.call("Scheduler", *steps.inputs, driver="interrupt")
     assert run.work, "fiber-dropped: run() returned while a fiber was still asleep."
+    assert run.result != ["too soon", *steps.results], (
+        "not-queued: A fiber got its error inside throw(), while the fiber that threw it was still running."
+    )
     assert run.result == steps.results, (
         "fiber-dropped: A fiber caught the error that was thrown in and yielded again, but was never continued."
         if run.result == steps.results[:1]
