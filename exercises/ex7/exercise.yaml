@@ -19,6 +19,9 @@ hints:
   deadlock: Somebody awaits a future. Is it filled on every path, and does the sleeping loop get to hear of it?
   too-few-at-once: The carrier brings its own threads. What do your calls queue for, and do they need it?
   spinning: The callback knows the very moment of the answer. How could it wake the loop itself?
+  needless-wait: >-
+    The answer was there before your code went on. Which thread fills your future? Unless it is the loop's own,
+    the loop sleeps on until something else wakes it, such as a timeout.
   repeated-work: Every item needs the same address. How often can one task or future be awaited?
   error-swallowed: A future can hold an exception as well as a value. Where does yours end up?
 

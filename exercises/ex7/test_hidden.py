@@ -12,12 +12,12 @@ class Order(NamedTuple):
     rates: list[str]
 
 
-def stage(workload, bad_parcel=None, bad_rate=None):
+def stage(workload, bad_load=None, bad_rate=None):
     """A rate can be asked for only with the secret answers of both of its loads."""
     order = Order("ada", ["book", "lamp", "sofa"], [], [])
-    address = workload.job(order.customer, ADDRESS, cpu=False, noun="address")
+    address = workload.job(order.customer, ADDRESS, fails=order.customer == bad_load, cpu=False, noun="address")
     for item, load_cost, rate_cost in zip(order.items, PARCELS, RATES, strict=True):
-        parcel = workload.job(item, load_cost, fails=item == bad_parcel, cpu=False, noun="parcel")
+        parcel = workload.job(item, load_cost, fails=item == bad_load, cpu=False, noun="parcel")
         order.questions.append(question := f"{parcel} to {address}")
         rate = workload.secret(f"rate of {item}")
         order.rates.append(workload.job(question, rate_cost, rate, fails=item == bad_rate, cpu=False, noun="rate"))
@@ -80,9 +80,10 @@ def test_responsive(submission, workload):
 
 
 def test_load_error(submission, workload):
-    order = stage(workload, bad_parcel="book")
-    run = submission.call("quote", order.customer, order.items, driver="on_the_loop")
-    assert run.raised(ValueError)
+    for bad_load in ("book", "ada"):
+        order = stage(workload, bad_load)
+        run = submission.call("quote", order.customer, order.items, driver="on_the_loop")
+        assert run.raised(ValueError)
 
 
 def test_rate_error(submission, workload):
