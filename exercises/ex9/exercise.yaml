@@ -17,11 +17,15 @@ hints:
   sequential: Taking turns protects what requests share. Does a request's own data have to be shared at all?
   too-few-at-once: What does one request hold while it waits for the database, and who else needs it?
   repeated-work: The cache is the worker's, and should outlive a request. When does yours forget, and how much?
+  raised: Was another request under way? What may it have changed since this one's last `await`?
+  deadlock: Who was to release or fill what this request waits for? Does that happen after an exception too?
   wrong-result: A page is a list of three strings. Who else can reach yours while the request is waiting?
 
 mistakes:
   state-leak: Follow one request from `await` to `await`. Which of its variables can another request reach?
   unbounded-cache: Find the line that adds to the cache. Which line ever takes something out?
+  overfilled-cache: Between making room and adding to the cache, is there an `await`? Who else sees that room?
+  stale-basket: A description never changes. Is that true of everything that your worker keeps?
   stale-connection: You learn that a connection is dead only by using it. What should become of that query?
   needless-connection: Connecting is slow. What tells you that the connection you have will no longer do?
 
