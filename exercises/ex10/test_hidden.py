@@ -102,3 +102,6 @@ def test_error(submission, workload):
     # As many failures as slots, with photos to spare: enough to stop a producer whose workers have died.
     run = upload(submission, workload, [0.1, 0.13, 0.17, *[0.11] * 7], 2, failing=[1, 2])
     assert run.raised()
+    # The last upload fails when there is nothing left to read.
+    run = upload(submission, workload, [0.1, 0.13, 0.17], 2, failing=[2])
+    assert run.raised()
