@@ -1,4 +1,4 @@
-"""Runs get_quote as a task, notes how and when it ends, and stays to see what runs on."""
+"""Runs each call of get_quote as a task, notes how and when it ends, and stays to see what runs on."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -13,7 +13,14 @@ EXPECTED_ERRORS = (ConnectionError, TimeoutError, Refused, asyncio.CancelledErro
 LINGER_SECONDS = 1.3  # longer than the longest pause
 
 
-async def watch(get_quote: GetQuote, url: str, within: float, cancel_after: float | None) -> dict[str, object]:
+async def watch(get_quote: GetQuote, urls: list[str], within: float, cancel_after: float | None) -> list[object]:
+    """One call for each URL, one after another."""
+    outcomes: list[object] = [await _watch_one(get_quote, url, within, cancel_after) for url in urls]
+    await asyncio.sleep(LINGER_SECONDS)
+    return outcomes
+
+
+async def _watch_one(get_quote: GetQuote, url: str, within: float, cancel_after: float | None) -> dict[str, object]:
     task = asyncio.ensure_future(_call(get_quote, url, within))
 
     def cancel() -> None:
@@ -28,7 +35,6 @@ async def watch(get_quote: GetQuote, url: str, within: float, cancel_after: floa
     except EXPECTED_ERRORS as error:
         outcome = {"raised": next(kind.__name__ for kind in EXPECTED_ERRORS if isinstance(error, kind))}
     mark("ended")
-    await asyncio.sleep(LINGER_SECONDS)
     return outcome
 
 

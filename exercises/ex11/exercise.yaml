@@ -24,6 +24,7 @@ mistakes:
   needless-retry: A retry costs the carrier too. What tells your loop that another attempt is not worth it?
   no-timeout: An `await` waits as long as it takes. What would interrupt this one?
   deadline-missed: Time can run out in the middle of an attempt or of a pause. What is watching the clock then?
+  carried-over: Each call starts afresh. Which of your variables outlives the call that changed it?
   left-running: You stopped waiting for the attempt. Did anything tell the attempt?
 
 further_hints:
