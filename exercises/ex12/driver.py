@@ -10,6 +10,15 @@ from ledger import Ledger
 Order = list[Any]  # the moment, the method's name, then its arguments
 
 
+class _Journalled(dict[str, int]):
+    def __init__(self) -> None:
+        self.journal: list[list[object]] = []
+
+    def __setitem__(self, account: str, balance: int) -> None:
+        self.journal.append([account, balance])
+        super().__setitem__(account, balance)
+
+
 def together(bank_class: Callable[[Ledger], object], orders: list[Order]) -> dict[str, object]:
     balances: dict[str, int] = {}
     bank = bank_class(Ledger(balances))
@@ -21,9 +30,15 @@ def together(bank_class: Callable[[Ledger], object], orders: list[Order]) -> dic
 
 
 def one_by_one(bank_class: Callable[[Ledger], object], orders: list[Order]) -> dict[str, object]:
-    balances: dict[str, int] = {}
+    """Also gives each order's writes, as pairs of an account and a balance."""
+    balances = _Journalled()
     bank = bank_class(Ledger(balances))
-    return {"answers": [_place(bank, order) for order in orders], "balances": balances}
+    answers, writes = [], []
+    for order in orders:
+        balances.journal = []
+        answers.append(_place(bank, order))
+        writes.append(balances.journal)
+    return {"answers": answers, "balances": dict(balances), "writes": writes}
 
 
 def _place(bank: object, order: Order) -> object:

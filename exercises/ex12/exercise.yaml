@@ -20,6 +20,7 @@ hints:
 mistakes:
   lost-update: Between your read of a balance and your write, what keeps every other writer of that account out?
   overdrawn: The balance was enough when you looked. What keeps it so until you have written?
+  undone-write: Until you put it back, other customers see that balance. What could you find out before you write?
   serialised: Which lock do two customers both need, even when they have no account in common?
 
 further_hints:

@@ -11,13 +11,17 @@ def transfer(source, target, amount):
     return ["transfer", source, target, amount]
 
 
+def opening_balance(workload, account):
+    return 100_000 + int(workload.secret(account)[-8:], 16) % 30_000
+
+
 class Day:
     """One run of the bank. Opening balances are secrets that only a read gives out."""
 
     def __init__(self, submission, workload, orders, driver="together", moments=None):
         self.orders, self.driver, self.opening = orders, driver, {}
         for account in sorted({account for order in orders for account in order[1:-1]}):
-            self.opening[account] = 100_000 + int(workload.secret(account)[-8:], 16) % 30_000
+            self.opening[account] = opening_balance(workload, account)
             for step, cost in COSTS.items():
                 answer = self.opening[account] if step == "read" else 0
                 workload.job(f"{step} {account}", cost, answer, cpu=False, noun=f"{account}: {step}")
@@ -26,6 +30,7 @@ class Day:
         self.run = submission.call("Bank", timed, driver=driver)
         result = self.run.result if isinstance(self.run.result, dict) else {}
         self.answers, self.balances = result.get("answers"), result.get("balances")
+        self.writes = result.get("writes")
         assert isinstance(self.answers, list) and len(self.answers) == len(orders) and isinstance(self.balances, dict)
 
     def check(self, refused=()):
@@ -33,6 +38,10 @@ class Day:
         expected = dict(self.opening)
         for position, (method, *accounts, amount) in enumerate(self.orders):
             due = position not in refused
+            exact = due and method == "transfer" and amount == expected[accounts[0]]
+            assert not exact or self.answers[position] is True, (
+                "wrong-result: A transfer of exactly the source's balance did not return True."
+            )
             assert method == "deposit" or self.answers[position] is due, (
                 f"wrong-result: A transfer that the source {'could' if due else 'could not'} cover"
                 f" did not return {due}."
@@ -40,7 +49,20 @@ class Day:
             if due:
                 expected[accounts[-1]] += amount
                 expected[accounts[0]] -= amount if method == "transfer" else 0
+            elif self.driver == "one_by_one":
+                self.check_unchanged(position, accounts, expected)
         self.check_balances(expected)
+
+    def check_unchanged(self, position, accounts, expected):
+        """To write back the balance that was there is no change."""
+        writes = self.writes[position : position + 1] if isinstance(self.writes, list) else []
+        assert writes and isinstance(writes[0], list), "wrong-result: The writes could not be checked."
+        for role, account in zip(("source", "target"), accounts, strict=True):
+            written = [write[1:] for write in writes[0] if isinstance(write, list) and write[:1] == [account]]
+            undone = written[-1:] == [[expected[account]]] and any(each != written[-1] for each in written)
+            assert not undone, (
+                f"undone-write: A transfer that returned False changed the balance of its {role}, and then put it back."
+            )
 
     def check_balances(self, expected):
         for account, due in expected.items():
@@ -68,7 +90,9 @@ class Day:
 
 def test_alone(submission, workload):
     orders = [deposit("a", 500), transfer("b", "a", MOST_OF_IT), transfer("b", "a", MOST_OF_IT), transfer("a", "b", 30)]
-    Day(submission, workload, orders, "one_by_one").check(refused=[2])
+    everything = opening_balance(workload, "c")
+    orders += [transfer("c", "a", everything + 1), transfer("c", "a", everything)]
+    Day(submission, workload, orders, "one_by_one").check(refused=[2, 4])
 
 
 def test_no_lost_update(submission, workload):

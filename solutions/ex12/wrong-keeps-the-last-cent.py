@@ -1,0 +1,18 @@
+# expect: wrong-result
+class Bank:
+    def __init__(self, ledger):
+        self.ledger = ledger
+
+    def deposit(self, account, amount):
+        with self.ledger.lock(account):
+            self.ledger.write(account, self.ledger.read(account) + amount)
+
+    def transfer(self, source, target, amount):
+        with self.ledger.lock(source):
+            balance = self.ledger.read(source)
+            covered = balance > amount
+            if covered:
+                self.ledger.write(source, balance - amount)
+        if covered:
+            self.deposit(target, amount)
+        return covered
