@@ -1,4 +1,4 @@
-"""Grades the course's solutions on an idle machine and then under load, and lists each verdict that differs."""
+"""Grades the course's solutions on an idle machine and then in other conditions. Lists each verdict that differs."""
 
 import contextlib
 import functools
@@ -21,11 +21,14 @@ from grader.submission.files import read_submission
 
 CORES = os.cpu_count() or 1
 CONDITIONS = {"stress": 2 * CORES, "one-core": CORES, "quarter-cpu": 4 * CORES}  # how many containers at once
+IDLE, IDLE_LANES = "idle", 1 + CORES // 2
 Verdict = tuple[int, list[str]]  # the score, and the kinds of finding
 
 
 def _grade_all(condition: str, lane: int, paths: list[Path]) -> list[Verdict]:
     connect.cache_clear()  # a forked worker must not share its parent's connection
+    if condition not in (IDLE, *CONDITIONS):
+        os.environ["GRADE_BASE_IMAGE"] = condition
     exercises = {exercise.id: exercise for exercise in Course().exercises()}
     verdicts = []
     with plan_sandbox("docker", list(exercises.values()), print).open() as sandbox:
@@ -55,15 +58,16 @@ def _in_lanes(condition: str, lanes: int, paths: list[Path]) -> Iterator[tuple[P
 @click.command()
 @click.argument("patterns", nargs=-1)
 @click.option("--condition", "conditions", multiple=True, type=click.Choice(list(CONDITIONS)))
+@click.option("--base", "bases", multiple=True, metavar="IMAGE", help="Another base image, as a condition.")
 @click.option("--rounds", default=1, help="How often each solution is graded under each condition.")
-def fairness(patterns: tuple[str, ...], conditions: tuple[str, ...], rounds: int) -> None:
+def fairness(patterns: tuple[str, ...], conditions: tuple[str, ...], bases: tuple[str, ...], rounds: int) -> None:
     """Verdicts under load against those on the idle machine. PATTERNS choose among solutions/."""
     paths = sorted({path for pattern in patterns or ["*/*.py"] for path in (ROOT / "solutions").glob(pattern)})
     if not paths:
         raise click.UsageError("No solution fits.")
-    idle, unfair = dict(_in_lanes("idle", 1 + CORES // 2, paths)), 0
-    for condition in conditions or CONDITIONS:
-        graded = list(_in_lanes(condition, CONDITIONS[condition], paths * rounds))
+    idle, unfair = dict(_in_lanes(IDLE, IDLE_LANES, paths)), 0
+    for condition in conditions + bases or CONDITIONS:
+        graded = list(_in_lanes(condition, CONDITIONS.get(condition, IDLE_LANES), paths * rounds))
         odd = [(path, verdict) for path, verdict in graded if verdict != idle[path]]
         scores = sum(verdict[0] != idle[path][0] for path, verdict in odd)
         print(f"| {condition} | {len(graded)} | {scores} | {len(odd) - scores} |", flush=True)
