@@ -16,7 +16,7 @@ Command = Sequence[str | Path]
 
 class Timing(NamedTuple):
     seconds: float
-    megabytes: float  # the most that the process, or any one child that it waited for, held
+    megabytes: float  # the most held by the process or any one child; never less than ours, as it was forked from us
 
 
 def time_once(command: Command, statuses: Sequence[int] = (0,), cwd: Path | None = None) -> Timing:

@@ -17,9 +17,10 @@ _WARM_IMPORTS = {
     r"\bmultiprocessing\b": ["multiprocessing.pool", "multiprocessing.queues"],
     r"urllib\.request|from urllib import": ["urllib.request", "encodings.idna"],
     r"\bhttp\.client\b": ["http.client", "encodings.idna"],
-    r"\bhttpx\b": ["httpcore", "anyio._backends._asyncio"],
+    r"\bhttpx\b": ["httpcore", "anyio._backends._asyncio", "importlib.readers"],
     r"\brequests\b": ["netrc"],
     r"spawn|forkserver": ["multiprocessing.popen_spawn_posix", "multiprocessing.resource_tracker"],
+    r"forkserver": ["multiprocessing.popen_forkserver"],
     r"\bsocket\b": ["socket", "encodings.idna"],
     **{rf"\b{name}\b": [name] for name in ("dataclasses", "logging", "queue", "random", "subprocess", "threading")},
 }
