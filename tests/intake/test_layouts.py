@@ -206,16 +206,26 @@ def test_files_are_read_only_when_their_student_is_reached(tmp_path):
 
 
 @pytest.mark.parametrize("wrapping", ["", "lab/"])
-@pytest.mark.parametrize("staffs", ["work/ex1/fetcher.py", "ex1/fetcher.py", "exercises/ex1/fetcher.py"])
-def test_a_workspace_beside_the_students_is_nobodys(tmp_path, wrapping, staffs):
-    files = {"a/fetcher.py": work(1), "b/work/ex1/fetcher.py": work(2), "c.zip": zipped({"fetcher.py": work(3)})}
-    files = {wrapping + path: content for path, content in (files | {staffs: work(4)}).items()}
-    download, hand_ins = read_all(as_zip(tmp_path, files))
-    assert {id: source_of(hand_in) for id, hand_in in hand_ins.items()} == {"a": work(1), "b": work(2), "c": work(3)}
-    assert f"Belongs to no student: {staffs.partition('/')[0]}" in download.notes
+@pytest.mark.parametrize(
+    ("own", "students"),
+    [
+        ("work/ex1/fetcher.py", "{}/fetcher.py"),
+        ("ex1/fetcher.py", "{}.zip"),
+        ("exercises/ex1/fetcher.py", "{}_fetcher.py"),
+        ("fetcher.py", "{}.py"),
+    ],
+)
+def test_a_workspace_beside_what_may_be_students_is_never_guessed_at(tmp_path, wrapping, own, students):
+    files = {wrapping + path: work() for path in [own, *map(students.format, "ab")]}
+    with pytest.raises(UsageError, match=f"add --student ID. If it is a class, move {own.partition('/')[0]} out"):
+        read_all(as_zip(tmp_path, files))
 
 
-def test_a_workspace_with_backups_is_still_one_students(tmp_path):
-    folders = ("ex1", "old", "older", "solutions", "tests")
-    files = {f"alpha/{folder}/fetcher.py": work() for folder in folders} | {"alpha/notes/a.py": b""}
+def test_a_lone_students_workspace_may_have_a_backup(tmp_path):
+    files = {f"alpha/{folder}/fetcher.py": work() for folder in ("ex1", "old", "solutions", "tests")}
     assert list(read_all(as_zip(tmp_path, files))[1]) == ["alpha"]
+
+
+def test_a_hidden_folder_with_code_is_listed(tmp_path):
+    files = {"a/fetcher.py": work(), "b/fetcher.py": work(), ".c/fetcher.py": work(), ".git/HEAD": b""}
+    assert read_all(as_zip(tmp_path, files))[0].notes == ["Belongs to no student: .c"]

@@ -6,13 +6,16 @@ from msgspec.structs import replace
 
 from grader.intake.layouts import blackboard, brightspace, canvas, gradescope, moodle, plain
 from grader.intake.layouts.upload import Layout
-from grader.intake.names import is_sidecar, is_zip, listed, without_clutter
+from grader.intake.names import GRADERS_OWN_FOLDERS, is_sidecar, is_zip, listed, without_clutter
 from grader.intake.records import Wanted
 from grader.intake.tree import Folder, Forbidden, Node, Refused
 from grader.intake.unpack import MOST_FOLDER_DEPTH, Unpacker
 
 # Canvas comes last because its pattern is the loosest.
 _LMS_READERS = (gradescope.read, moodle.read, blackboard.read, brightspace.read, canvas.read)
+
+FEWEST_IN_A_CLASS = 2
+_OF_A_CLONE = ("docs", "solutions", *GRADERS_OWN_FOLDERS)
 
 _Level = tuple[str, list[Node]]  # a folder's or a zip's name, and all that it holds
 
@@ -23,6 +26,7 @@ def find_layout(name: str, nodes: list[Node], wanted: Sequence[Wanted]) -> Layou
     while not (layout := _lms_layout(levels[-1][1])):
         entries = without_clutter(levels[-1][1])
         if plain.is_one_students_work(entries, wanted):
+            _refuse_if_it_may_be_a_class(levels, entries, wanted)
             levels = _down_to_lone_student(levels)
         elif len(levels) < MOST_FOLDER_DEPTH and (inner := _enclosed(entries, unpacker)):
             levels.append(inner)
@@ -55,6 +59,7 @@ def _lms_layout(nodes: list[Node]) -> Layout | None:
 def _plain_layout(levels: list[_Level], wanted: Sequence[Wanted]) -> Layout:
     name, nodes = levels[-1]
     layout = plain.read(name, without_clutter(nodes), wanted)
+    layout.strays.extend(filter(plain.is_hidden_work, nodes))
     if inside := "/".join(name for name, _ in levels[1:]):
         layout.notes.append(f"Took each entry of {inside} as one student.")
     return layout
@@ -73,12 +78,19 @@ def _enclosed(nodes: list[Node], unpacker: Unpacker) -> _Level | None:
     return None
 
 
+def _refuse_if_it_may_be_a_class(levels: list[_Level], entries: list[Node], wanted: Sequence[Wanted]) -> None:
+    """An instructor's workspace beside the students looks just like a student's beside their backups."""
+    marks = plain.marks_of_a_workspace(entries, wanted)
+    others = [node.name for node in entries if plain.may_be_work(node) and node.name not in {*marks, *_OF_A_CLONE}]
+    if len(levels) == 1 or len(others) >= FEWEST_IN_A_CLASS:
+        beside = f" beside {listed(others, 3)}" if others else ""
+        raise Refused(
+            f"{levels[-1][0]} holds {listed(marks, 3)}{beside}, as one student's work would. "
+            f"If it is, add --student ID. If it is a class, move {listed(marks, 3)} out of it"
+        )
+
+
 def _down_to_lone_student(levels: list[_Level]) -> list[_Level]:
     """The wrappings led into one workspace. Its student is the innermost zip, or else its own folder."""
-    if len(levels) == 1:
-        raise Refused(
-            "it has an exercise's file or folder at its top, as one student's work has. "
-            "Add --student ID, or if this is a class, leave only the students' entries there"
-        )
     zips = [depth for depth, (name, _) in enumerate(levels) if depth and is_zip(name)]
     return levels[: max(zips, default=len(levels) - 1)]

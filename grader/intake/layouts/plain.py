@@ -3,15 +3,11 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice
 
 from grader.intake.layouts.upload import Layout, Upload, as_named
-from grader.intake.names import GRADERS_OWN_FOLDERS, is_copy_of, is_document, is_zip, may_hold_code, without_clutter
+from grader.intake.names import is_copy_of, is_document, is_zip, may_hold_code
 from grader.intake.records import Wanted
 from grader.intake.tree import READ_ERRORS, File, Folder, Forbidden, Node
-
-FEWEST_IN_A_CLASS = 3  # beside a workspace; fewer may be one student's backups
-_OF_A_CLONE = ("solutions", *GRADERS_OWN_FOLDERS)
 
 
 def read(folder_name: str, nodes: list[Node], wanted: Sequence[Wanted]) -> Layout:
@@ -20,7 +16,7 @@ def read(folder_name: str, nodes: list[Node], wanted: Sequence[Wanted]) -> Layou
     uploads, strays = [], []
     for node in nodes:
         document = isinstance(node, File) and is_document(node.name)
-        if _is_nobodys(node, wanted) or not (may_be_work(node) or document):
+        if _has_exercise_name(node, wanted) or not (may_be_work(node) or document):
             strays.append(node)
             continue
         student = node.name if isinstance(node, Folder) else _student_in(node.name, wanted)
@@ -37,31 +33,29 @@ def may_be_work(node: Node) -> bool:
     return not isinstance(node, File) or may_hold_code(node.name)
 
 
+def is_hidden_work(node: Node) -> bool:
+    """A folder that is passed over for its name, though it has code."""
+    if isinstance(node, Folder) and re.match(r"\.[^.]", node.name):
+        with suppress(*READ_ERRORS):
+            return any(may_hold_code(child.name) for child in node.children())
+    return False
+
+
 def is_one_students_work(nodes: list[Node], wanted: Sequence[Wanted]) -> bool:
     """Whether these are the files of a workspace, and not of a class."""
-    # An instructor may keep the stub, or a workspace, beside the students' folders.
-    if any(_is_part_of_workspace(node, wanted) for node in nodes):
-        others = [node for node in nodes if not _is_nobodys(node, wanted) and node.name not in _OF_A_CLONE]
-        students = (node for node in others if _looks_handed_in(node, wanted))
-        return len(list(islice(students, FEWEST_IN_A_CLASS))) < FEWEST_IN_A_CLASS
+    if any(_is_workspace_folder(node, wanted) for node in nodes):
+        return True
+    # An instructor may keep the stub beside the students' folders.
     containers = sum(isinstance(node, Folder) or is_zip(node.name) for node in nodes)
     return containers < 2 and any(_has_exercise_name(node, wanted) for node in nodes)
 
 
-def _is_nobodys(node: Node, wanted: Sequence[Wanted]) -> bool:
-    return _has_exercise_name(node, wanted) or _is_part_of_workspace(node, wanted)
+def marks_of_a_workspace(nodes: list[Node], wanted: Sequence[Wanted]) -> list[str]:
+    return [node.name for node in nodes if _is_workspace_folder(node, wanted) or _has_exercise_name(node, wanted)]
 
 
-def _is_part_of_workspace(node: Node, wanted: Sequence[Wanted]) -> bool:
+def _is_workspace_folder(node: Node, wanted: Sequence[Wanted]) -> bool:
     return isinstance(node, Folder) and node.name in {"exercises", "work", *(one.exercise for one in wanted)}
-
-
-def _looks_handed_in(node: Node, wanted: Sequence[Wanted], depth: int = 3) -> bool:
-    if not isinstance(node, Folder):
-        return is_zip(node.name) or _has_exercise_name(node, wanted)
-    with suppress(*READ_ERRORS):  # reported when that student's turn comes
-        return depth > 0 and any(_looks_handed_in(each, wanted, depth - 1) for each in without_clutter(node.children()))
-    return False
 
 
 def _has_exercise_name(node: Node, wanted: Sequence[Wanted]) -> bool:
