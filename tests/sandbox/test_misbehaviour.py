@@ -109,8 +109,11 @@ def test_a_hang_on_one_input_leaves_the_other_checks(graded, quick_course):
     assert (report["score"], kinds(report)) == (7, {"limit"})
 
 
-def test_memory_that_workers_share_counts_once(graded, quick_course):
-    assert graded("ex3", f"table = b'x' * 10**8\n{RIGHT}", "--course", quick_course)["score"] == 10
+def test_memory_that_workers_share_or_have_freed_counts_once(graded, sandbox, quick_course):
+    edit(quick_course / "exercises/ex3/exercise.yaml", "cpu_seconds: 1.8", "cpu_seconds: 8")
+    source = "table = b'x' * 6 * 10**7\ndef churn():\n  for _ in range(3): b'x' * (2**25 + len(table) % 2)\n"
+    source += RIGHT.replace("(4)", "(4, initializer=churn)")
+    assert graded("ex3", source, "--course", quick_course, sandbox=sandbox)["score"] == 10
 
 
 def test_a_loop_that_runs_away_says_what_was_not_tried(graded, quick_course):

@@ -74,8 +74,18 @@ class Program(ABC):
 
     def _environment(self) -> dict[str, str]:
         """Built from next to nothing, so that no verdict and no secret comes from the machine."""
+        return {
+            **starting_environment(),
+            **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), self._premises.scratch),
+            "PATH": os.pathsep.join([os.path.dirname(sys.executable), "/usr/local/bin", os.defpath]),
+            **dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "student"),
+            "PYTHONPATH": BOOT_FOLDER,
+            **self._settings().to_environment(),
+        }
+
+    def _settings(self) -> Settings:
         premises = self._premises
-        settings = Settings(
+        return Settings(
             control_address=premises.control.getsockname(),
             clock_page=premises.path("clock"),
             code_folder=self._folder,
@@ -87,14 +97,14 @@ class Program(ABC):
             user=premises.user,
             real_time=self.real_time,
         )
-        return {
-            **starting_environment(),
-            **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), premises.scratch),
-            "PATH": os.pathsep.join([os.path.dirname(sys.executable), "/usr/local/bin", os.defpath]),
-            **dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "student"),
-            "PYTHONPATH": BOOT_FOLDER,
-            **settings.to_environment(),
-        }
+
+    def _ending_of(self, name: str) -> bytes:
+        """What is added to a module that has a work function."""
+        if not any(name == f"{dotted.partition('.')[0]}.py" for dotted in self._load["work_functions"]):
+            return b""
+        script, environment = os.path.join(BOOT_FOLDER, "latecomer.py"), self._settings().to_environment()
+        join = f"__import__('runpy').run_path({script!a})['join']({environment!a}, __name__)"
+        return f"\nif 'grader.inside.link' not in __import__('sys').modules: {join}\n".encode()
 
     def _write_files(self) -> None:
         files = self._load["own_files"] | self._load["provided_files"]
@@ -110,4 +120,4 @@ class Program(ABC):
                 with suppress(NotADirectoryError, FileExistsError, IsADirectoryError):
                     os.makedirs(os.path.dirname(path), exist_ok=True)
                     with open(path, "wb") as file:
-                        file.write(binascii.a2b_base64(content))
+                        file.write(binascii.a2b_base64(content) + self._ending_of(name))

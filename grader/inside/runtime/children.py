@@ -1,17 +1,15 @@
-"""Keeps each Python that the submission starts within the grading, whatever environment it is given.
+"""Keeps each Python that the submission starts on the judge's clock, whatever environment it is given.
 
-One that missed `sitecustomize` would do its work unseen by the judge, and a right answer would score nothing.
+A shell or an option such as -I can still get past this; see boot/latecomer.py.
 """
 
 import _posixsubprocess
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from grader.inside.patching import Function, replace_function
 from grader.inside.settings import BOOT_FOLDER, Settings, starting_environment
-
-_SKIPS_SITECUSTOMIZE = ("-E", "-I", "-S")
 
 
 def follow_children(settings: Settings) -> None:
@@ -32,31 +30,18 @@ def follow_children(settings: Settings) -> None:
         else:
             real(name)
 
-    def execv(real: Function, path: Any, argv: Any) -> Any:
-        return real(path, _without_isolation(argv))
-
     def execve(real: Function, path: Any, argv: Any, env: Any, **options: Any) -> Any:
-        return real(path, _without_isolation(argv), None if env is None else with_ours(env), **options)
+        return real(path, argv, None if env is None else with_ours(env), **options)
 
-    def fork_exec(real: Function, argv: Any, *args: Any) -> Any:
-        before, pairs, after = args[:4], args[4], args[5:]
+    def fork_exec(real: Function, *args: Any) -> Any:
+        before, pairs, after = args[:5], args[5], args[6:]
         if pairs is not None:
             environment = with_ours(dict(pair.split(b"=", 1) for pair in pairs))
             pairs = [os.fsencode(f"{name}={value}") for name, value in environment.items()]
-        return real(_without_isolation(argv), *before, pairs, *after)
+        return real(*before, pairs, *after)
 
-    for replacement in (putenv, unsetenv, execv, execve):
+    for replacement in (putenv, unsetenv, execve):
         replace_function(os, replacement.__name__, replacement)
     for name in ("posix_spawn", "posix_spawnp"):
         replace_function(os, name, execve)
     replace_function(_posixsubprocess, "fork_exec", fork_exec)
-
-
-def _without_isolation(argv: Sequence[Any]) -> list[Any]:
-    words = list(map(os.fsdecode, argv))
-    if not (words and os.path.basename(words[0]).startswith("python")):
-        return words
-    options = 1
-    while options < len(words) and words[options].startswith("-") and words[options] not in ("-", "-c", "-m"):
-        options += 1
-    return [word for word in words[:options] if word not in _SKIPS_SITECUSTOMIZE] + words[options:]

@@ -49,9 +49,7 @@ def install(settings: Settings) -> None:
                 extras = {"__import__": checked_import, LOOP_HOOK: note_loop_turn}
                 vars(module)["__builtins__"] = vars(builtins) | extras
             exec(self.get_code(module.__name__), vars(module))
-            for owner, _, name in (dotted.rpartition(".") for dotted in settings.work_functions):
-                if owner == module.__name__:
-                    setattr(module, name, _run_by_judge(getattr(module, name)))
+            hand_work_to_judge(module)
 
     def finder_for(path: str) -> FileFinder:
         if not f"{path}{os.sep}".startswith(f"{settings.code_folder}{os.sep}") or not os.path.isdir(path):
@@ -60,6 +58,12 @@ def install(settings: Settings) -> None:
 
     sys.path_hooks.insert(0, finder_for)
     sys.path_importer_cache.pop(settings.code_folder, None)
+
+
+def hand_work_to_judge(module: ModuleType) -> None:
+    for owner, _, name in (dotted.rpartition(".") for dotted in Settings.from_environment().work_functions):
+        if owner == module.__name__:
+            setattr(module, name, _run_by_judge(getattr(module, name)))
 
 
 def _count_loop_turns(tree: ast.Module) -> None:

@@ -9,10 +9,10 @@ from grader.inside.judge.linux import procfs
 _USAGE_FILES = ("/sys/fs/cgroup/memory.current", "/sys/fs/cgroup/memory/memory.usage_in_bytes")  # versions 2 and 1
 
 
-def memory_held() -> int:
-    """In bytes, less the cached files that the kernel can drop. Always 0 outside a container of the judge's own."""
+def memory_held() -> int | None:
+    """In bytes, less the cached files that the kernel can drop. None outside a container of the judge's own."""
     if not (files := _own_files()):
-        return 0
+        return None
     usage, parts = files[0].read(), dict(line.split() for line in files[1].read().splitlines())
     return int(usage) - int(parts[b"active_file"]) - int(parts[b"inactive_file"])
 

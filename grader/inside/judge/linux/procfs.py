@@ -15,7 +15,7 @@ class Usage(NamedTuple):
     cpu_seconds: float
     threads: int
     processes: int  # like the threads, only those alive
-    memory: int  # bytes
+    memory: int  # bytes, estimated
 
 
 class OpenFile:
@@ -106,11 +106,19 @@ def usage_of(processes: list[int]) -> Usage:
             ticks += sum(map(int, fields[11:15]))
             if fields[0] != b"Z":
                 threads, alive = threads + int(fields[17]), alive + 1
-            # Pages shared since a fork count for the one who faulted them in. The exact figure, in `smaps`,
-            # needs a lock that a process may hold for as long as it likes.
+            # Pages shared since a fork count for the one who faulted them in.
             pages += min(int(fields[21]), int(fields[7]))
             largest = max(largest, int(fields[21]))
     return Usage(ticks / _CLOCK_TICKS + sum(os.times()[2:4]), threads, alive, max(pages, largest) * _PAGE_SIZE)
+
+
+def exact_memory_of(processes: list[int]) -> int:
+    """In bytes. Use it sparingly: it needs a lock that a process may hold for as long as it likes."""
+    kilobytes = 0
+    for process in processes:
+        with suppress(OSError, IndexError):
+            kilobytes += int(read(f"/proc/{process}/smaps_rollup").partition(b"\nPss:")[2].split()[0])
+    return kilobytes * 1024
 
 
 def seconds_kept_waiting() -> float | None:

@@ -36,8 +36,7 @@ class UsageLimits:
         self._record.cpu_seconds = usage.cpu_seconds - self._cpu_before
         if self._record.cpu_seconds > self._allowed["cpu_seconds"]:
             raise CallOver("limit", "cpu")
-        held = cgroup.memory_held() - self._held_before - FILES_IN_MEMORY
-        if max(usage.memory, held) > self._allowed["memory_mb"] * 2**20:
+        if self._exceeds_memory(processes, usage.memory):
             raise CallOver("limit", "memory")
         self._looked_at = time.monotonic()
         self._check_backstop()
@@ -45,6 +44,14 @@ class UsageLimits:
     def census(self, threads: int, processes: int) -> None:
         self._check_threads(threads)
         self._record.census(threads - NOT_THE_STUDENTS, processes - NOT_THE_STUDENTS)
+
+    def _exceeds_memory(self, processes: list[int], estimate: int) -> bool:
+        """The estimate may count shared pages several times, so it never decides alone."""
+        limit: int = self._allowed["memory_mb"] * 2**20
+        if self._held_before is None:
+            return estimate > limit and procfs.exact_memory_of(processes) > limit
+        growth = (cgroup.memory_held() or 0) - self._held_before
+        return growth > (limit if estimate > limit else limit + FILES_IN_MEMORY)
 
     def _check_threads(self, threads: int) -> None:
         if threads > self._allowed["threads"]:

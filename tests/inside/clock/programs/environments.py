@@ -1,13 +1,18 @@
-"""Each starts a Python that sleeps for five seconds, in a way that would leave the grader's settings behind."""
+"""Each starts a Python that takes five seconds, in a way that would leave the grader's settings behind."""
 
 import asyncio
 import multiprocessing
 import os
+import shlex
 import subprocess
 import sys
 import time
 
 _NAP = [sys.executable, "-c", "import time, workload; time.sleep(5)"]
+_CRUNCH = (
+    f"import sys; sys.path.append({os.path.dirname(__file__)!r}); from time import sleep; "
+    "import workload, cruncher; workload.crunch('own:2'); sleep(3)"
+)
 
 
 def an_empty_environment():
@@ -24,8 +29,17 @@ def with_open_files():
 
 
 def isolated():
-    check = "import sys, time; assert sys.argv[1:] == ['-I']; time.sleep(5)"
-    return subprocess.call([sys.executable, "-u", "-I", "-S", "-c", check, "-I"])
+    return subprocess.call([sys.executable, "-W", "ignore", "-ISc", _CRUNCH])
+
+
+def with_a_path_set_in_the_shell():
+    return subprocess.call(f"PYTHONPATH=. {sys.executable} -c {shlex.quote(_CRUNCH)}", shell=True)
+
+
+def with_the_environment_cleared_in_the_shell():
+    return subprocess.call(
+        ["env", "-i", f"LD_LIBRARY_PATH={os.getenv('LD_LIBRARY_PATH', '')}", sys.executable, "-c", _CRUNCH]
+    )
 
 
 async def from_asyncio():
