@@ -7,12 +7,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
 
 from benchmarks import baseline, classroom
+from benchmarks.baseline import ANY_VERDICT
 from benchmarks.classroom import PLAIN
 from benchmarks.fairness import fairness
 from benchmarks.timing import GRADE, ROOT, Timing, median_of, report, time_once
@@ -20,7 +20,6 @@ from grader.course.course import Course
 from grader.sandbox.image import base_image
 
 RUNS = 9
-ANY_VERDICT = (0, 1, 124)  # the last is the baseline's own timeout
 RUNAWAYS = {
     "a deadlock": "import threading\ndef crunch_all(jobs):\n    threading.Event().wait()\n",
     "`while True: pass`": "def crunch_all(jobs):\n    while True: pass\n",
@@ -91,28 +90,21 @@ def commands(scratch: Path) -> None:
 @benchmark.command()
 @baseline_option
 @click.option("--students", default=300)
-@click.option("--sample", default=20, help="How many of them the baseline grades.")
 @click.pass_obj
-def batch(scratch: Path, folder: Path, students: int, sample: int) -> None:
+def batch(scratch: Path, folder: Path, students: int) -> None:
     """A class, with no verdict stored yet, and then again unchanged."""
     baseline.build(folder)
     time_once([GRADE, "ex1", PLAIN["ex1"], "--sandbox", "docker"])
-    runs = []
-    for student in range(1, sample + 1):
-        answers = {id: scratch / f"{student}-{id}.py" for id in classroom.EXERCISES}
-        for id, source in classroom.answers_of(student).items():
-            answers[id].write_bytes(source)
-        runs.append(baseline.command(answers))
-    theirs = []
-    for at_once in (1, os.cpu_count()):
-        began = time.perf_counter()
-        with ThreadPoolExecutor(at_once) as pool:
-            list(pool.map(lambda run: time_once(run, ANY_VERDICT), runs))
-        theirs.append((time.perf_counter() - began) / sample * students)
+    census, cores = classroom.census(students), os.cpu_count() or 1
+    in_turn, side_by_side = (baseline.class_time(census, students, at_once, scratch) for at_once in (1, cores))
     download = classroom.write_download(scratch / "download.zip", students)
     ours = [GRADE, "batch", str(download), "--out", str(scratch / "out")]
     first = time_once(ours)
-    remark = f"{_against(theirs[0], first.seconds)}; with one run for each core, {_against(theirs[1], first.seconds)}"
+    remark = (
+        f"{_against(in_turn.seconds, first.seconds)}; "
+        f"less its timeouts, {_against(in_turn.seconds - in_turn.in_timeouts, first.seconds)}; "
+        f"with one run for each core, {_against(side_by_side.seconds, first.seconds)}"
+    )
     report(f"`grade batch`, {students} students", first, remark)
     report("the same, unchanged", time_once(ours))
 

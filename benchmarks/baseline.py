@@ -4,13 +4,18 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.timing import Command
+from benchmarks.timing import Command, median_of, time_once
 from grader.course.course import Course
 from grader.sandbox.image import base_image
 
 TAG = "grade-baseline"
+TIMEOUT_SECONDS = 20
+ANY_VERDICT = (0, 1, 124)  # the last is the timeout
 
 
 def build(folder: Path) -> None:
@@ -35,7 +40,31 @@ def command(answers: dict[str, Path]) -> Command:
     """One container, in which pytest runs once for each exercise, since the suite takes one file at a time."""
     mounts = [f"--volume={path.resolve()}:/answers/{id}.py:ro" for id, path in answers.items()]
     runs = [
-        f"SUBMISSION=/answers/{id}.py timeout 20 python3 -m pytest -q -p no:cacheprovider test_baseline.py -k {id}"
+        f"SUBMISSION=/answers/{id}.py timeout {TIMEOUT_SECONDS} python3 -m pytest -q -p no:cacheprovider test_baseline.py -k {id}"
         for id in answers
     ]
     return ["docker", "run", "--rm", "--network=none", *mounts, TAG, "sh", "-c", "; ".join(runs)]
+
+
+class ClassTime(NamedTuple):
+    seconds: float
+    in_timeouts: float
+
+
+def class_time(census: Counter[tuple[str, bytes]], students: int, at_once: int, scratch: Path) -> ClassTime:
+    """Times each distinct answer once, and weighs it by how many hand it in. Each student adds one container.
+
+    A few answers hang, so what a sample of students takes depends mostly on how many of those it catches.
+    """
+    runs = []
+    for number, (id, source) in enumerate(census):
+        (path := scratch / f"answer{number}.py").write_bytes(source)
+        runs.append(command({id: path}))
+    container = median_of(9, command({})).seconds
+    with ThreadPoolExecutor(at_once) as pool:
+        times = list(pool.map(lambda run: time_once(run, ANY_VERDICT).seconds - container, runs))
+    weighed = [(seconds, seconds * count / at_once) for seconds, count in zip(times, census.values(), strict=True)]
+    return ClassTime(
+        students * container / at_once + sum(share for _, share in weighed),
+        sum(share for seconds, share in weighed if seconds > TIMEOUT_SECONDS - 1),
+    )

@@ -2,6 +2,7 @@
 
 import random
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 from benchmarks.timing import ROOT
@@ -18,6 +19,15 @@ PLAIN_SHARE, OTHER_RIGHT_SHARE, ENDLESS_SHARE = 0.4, 0.25, 0.005  # the rest are
 
 
 def answers_of(student: int) -> dict[str, bytes]:
+    return {id: source + f"\nSTUDENT = {student}\n".encode() for id, source in _originals_of(student).items()}
+
+
+def census(students: int) -> Counter[tuple[str, bytes]]:
+    """How many students hand in each answer to each exercise, but for the line that tells them apart."""
+    return Counter(answer for student in range(1, students + 1) for answer in _originals_of(student).items())
+
+
+def _originals_of(student: int) -> dict[str, bytes]:
     chance, answers = random.Random(student), {}
     for id in EXERCISES:
         luck = chance.random()
@@ -28,7 +38,7 @@ def answers_of(student: int) -> dict[str, bytes]:
         else:
             pattern = "right-*.py" if luck > 1 - PLAIN_SHARE - OTHER_RIGHT_SHARE else "wrong-*.py"
             source = chance.choice(sorted(set((ROOT / "solutions" / id).glob(pattern)) - {PLAIN[id]})).read_bytes()
-        answers[id] = source + f"\nSTUDENT = {student}\n".encode()
+        answers[id] = source
     return answers
 
 
