@@ -39,10 +39,8 @@ def build(folder: Path) -> None:
 def command(answers: dict[str, Path]) -> Command:
     """One container, in which pytest runs once for each exercise, since the suite takes one file at a time."""
     mounts = [f"--volume={path.resolve()}:/answers/{id}.py:ro" for id, path in answers.items()]
-    runs = [
-        f"SUBMISSION=/answers/{id}.py timeout {TIMEOUT_SECONDS} python3 -m pytest -q -p no:cacheprovider test_baseline.py -k {id}"
-        for id in answers
-    ]
+    pytest = f"timeout {TIMEOUT_SECONDS} python3 -m pytest -q -p no:cacheprovider test_baseline.py"
+    runs = [f"SUBMISSION=/answers/{id}.py {pytest} -k {id}" for id in answers]
     return ["docker", "run", "--rm", "--network=none", *mounts, TAG, "sh", "-c", "; ".join(runs)]
 
 
