@@ -128,8 +128,8 @@ class _Trial:
         """Returns what waits for the result."""
         id, conditions = exercise.id, worker.conditions_of(self._plan)
         papers = {id: worker.Paper(exercise.files, exercise.digest, seed)}
-        task = worker.Order(self._plan.kind, papers, conditions, {id: answer}, reveal_secrets=True)
-        future: Future[worker.Outcomes] = self._executor.submit(worker.grade_student, task)
+        order = worker.Order(self._plan.kind, papers, conditions, {id: answer}, reveal_secrets=True)
+        future: Future[worker.Outcomes] = self._executor.submit(worker.grade_student, order)
 
         def result() -> Result:
             outcome = future.result()[id]

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.ci.answers import FoundAnswer, NoAnswer, Work
-from grader.ci.history import History
+from grader.ci.history import GitHistory
 from grader.ci.tree import repository_of, tree_on_disk
 from grader.course.course import Course
 from grader.errors import UsageError
@@ -47,7 +47,7 @@ def select(path: Path, course_folder: Path | None, base: str | None, named: Sequ
         return Selection([one for one in work if one.is_begun()], None, f"No exercise differs from its stub. {names}")
     if repository is None:
         raise UsageError(f"{path} is not in a git repository, so it has no base {base}. Clone it, or use --exercise.")
-    history = History(repository)
+    history = GitHistory(repository)
     commit = history.merge_base(base)
     before = history.tree_at(commit, prefix)
     changed = [one for one in work if one.differs_from(Work(before, one.exercise, exercises))]

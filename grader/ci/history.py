@@ -21,7 +21,7 @@ _SETTINGS = {
 }
 
 
-class History:
+class GitHistory:
     def __init__(self, root: Path) -> None:
         self._root = root
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli.options import course_option, say
+from grader.wording import count
 
 
 @click.command()
@@ -41,7 +42,7 @@ def command(folder: Path | None, service: str | None, source: str | None, course
         enrol(workspaces.claim(folder), course)
 
     added = sum(handout is Handout.ADDED for handout in handouts.values())
-    say(f"{folder.resolve()} is your workspace: {added or 'no'} file{'' if added == 1 else 's'} added.")
+    say(f"{folder.resolve()} is your workspace: {count(added, 'file') if added else 'no files'} added.")
     if course_folder:
         say(f"It follows its own copy of the course in {course_folder}.")
     if known and new:

@@ -25,7 +25,7 @@ class LocalSandbox(Sandbox):
     def __init__(self, announce: Announce, user: int | None = None) -> None:
         """A `user` is only for root in a throwaway container: the judge then empties /tmp and /dev/shm."""
         super().__init__()
-        self._progress = announce
+        self._announce = announce
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the judge
         # Short paths on Linux, because a socket's may be only 107 bytes long.
         if user is not None:
@@ -48,7 +48,7 @@ class LocalSandbox(Sandbox):
         self._input, self._output = self._judge.stdin, self._judge.stdout
 
     def package_folder(self, requirements: str) -> str:
-        return str(packages.installed(requirements, self._progress))
+        return str(packages.installed(requirements, self._announce))
 
     def hang_up(self) -> None:
         with suppress(OSError):

@@ -18,6 +18,15 @@ def verdicts(out):
     return {path: path.stat().st_mtime_ns for path in out.glob("store/verdicts/*.json")}
 
 
+def assert_a_rerun_grades_only_the_rest(batch, source, course, out):
+    kept = verdicts(out)
+    rows = batch(source, "--course", course, sandbox="docker")
+    assert [row["total"] for row in rows.values()] == ["10"] * 6
+    assert kept.items() <= verdicts(out).items()
+    rest = "1 answer was" if len(kept) == 5 else f"{6 - len(kept)} answers were"
+    assert f". {rest} graded" in batch.done.stdout
+
+
 def start(source, out, *options):
     command = [GRADE, "batch", source, "--out", out, "--jobs", "2", *options]
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True)
@@ -34,11 +43,7 @@ def test_the_same_command_finishes_an_interrupted_batch(batch, folders, out, tmp
     kill(running.pid, how)
     assert running.wait() in (130, -9)
     eventually(lambda: not containers_of(course))
-    kept = verdicts(out)
-    rows = batch(source, "--course", course, sandbox="docker")
-    assert [row["total"] for row in rows.values()] == ["10"] * 6
-    assert kept.items() <= verdicts(out).items()
-    assert f". {6 - len(kept)} answer" in batch.done.stdout
+    assert_a_rerun_grades_only_the_rest(batch, source, course, out)
 
 
 @pytest.mark.docker
@@ -64,9 +69,7 @@ def test_losing_the_daemon_gives_no_zero_and_the_same_command_finishes(
     kept = verdicts(out)
     expected = [("graded", "10")] * len(kept) + [("grader-error", "")] * (6 - len(kept))
     assert sorted((row["status"], row["total"]) for row in table()) == expected
-    rows = batch(source, "--course", course, sandbox="docker")
-    assert [row["total"] for row in rows.values()] == ["10"] * 6
-    assert kept.items() <= verdicts(out).items() and f". {6 - len(kept)} answer" in batch.done.stdout
+    assert_a_rerun_grades_only_the_rest(batch, source, course, out)
     eventually(lambda: all(each["State"] == "created" for each in containers_of(course)))
     for never_ran in containers_of(course):  # a grading would wait a minute to be sure of that
         docker.from_env().api.remove_container(never_ran["Id"])
