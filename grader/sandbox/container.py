@@ -1,45 +1,41 @@
 """The judge in a container of its own.
 
-The container ends when its input closes, and the daemon then removes it. That covers a killed grader.
+The container ends when its input closes, and the daemon then removes it. That also covers a grader that is killed.
 """
 
-import struct
-import threading
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-import docker
-
 from grader.course.manifest import Limits
 from grader.inside.settings import PINNED_ENVIRONMENT
 from grader.sandbox import image
-from grader.sandbox.daemon import DOCKER_ERRORS, docker_failures
-from grader.sandbox.sandbox import SILENCE_SECONDS, Sandbox, judge_command
+from grader.sandbox.attached import AttachedContainer
+from grader.sandbox.daemon import Daemon, could_not
+from grader.sandbox.sandbox import Sandbox, judge_command
 
 LABEL = "grade.sandbox"
 SUBMISSION_USER = "60000"
 JUDGE_FOLDER = "/run/grade"
 ABANDONED_AFTER_SECONDS = 60
-_FRAME_HEADER = struct.Struct(">B3xI")
-_STDOUT = 1
 
 
-def _host_config(api: docker.APIClient, limits: list[Limits]) -> Any:
-    # The judge enforces the limits, the same in both sandboxes. These are the walls behind it.
+def _host_config(daemon: Daemon, limits: list[Limits]) -> Any:
+    # The judge enforces the exercise's limits, the same in both sandboxes. The kernel's higher ones back them up.
     memory = f"{max(limit.memory_mb for limit in limits) * 3 // 2 + 256}m"
-    return api.create_host_config(
+    tmpfs = "size=64m" if daemon.is_podman else "size=64m,nr_inodes=20k"
+    return daemon.create_host_config(
         auto_remove=True,
         network_mode="none",
         read_only=True,
-        tmpfs={"/tmp": "size=64m,nr_inodes=20k,mode=1777", JUDGE_FOLDER: "size=64m,nr_inodes=20k,mode=755"},
+        tmpfs={"/tmp": f"{tmpfs},mode=1777", JUDGE_FOLDER: f"{tmpfs},mode=755"},
         shm_size="64m",
         mem_limit=memory,
         memswap_limit=memory,
         pids_limit=max(limit.threads for limit in limits) * 2,
         cap_drop=["ALL"],
-        # The judge's alone: to change user, to end that user's processes, read what they wait for, and clear up.
+        # Only the judge has these: to change user, to end that user's processes, read what they wait for, and clean up.
         cap_add=["SETUID", "SETGID", "KILL", "SYS_PTRACE", "DAC_OVERRIDE", "FOWNER"],
         security_opt=["no-new-privileges"],
         log_config={"Type": "none"},  # type: ignore[arg-type]
@@ -47,99 +43,63 @@ def _host_config(api: docker.APIClient, limits: list[Limits]) -> Any:
 
 
 class Container(Sandbox):
+    """Any failure before the judge's first output is raised as SandboxUnavailable."""
+
     kind = "docker"
 
-    def __init__(self, api: docker.APIClient, tag: str, limits: Iterable[Limits]) -> None:
+    def __init__(self, daemon: Daemon, tag: str, limits: Iterable[Limits]) -> None:
         """Returns while the container is still starting."""
         super().__init__()
-        self._api = api
-        self._errors = b""
-        with docker_failures("create the sandbox"):
-            self.id: str = api.create_container(
-                tag,
-                entrypoint=judge_command("python3", image.ROOT, JUDGE_FOLDER, SUBMISSION_USER),
-                environment=PINNED_ENVIRONMENT,
-                user="0",
-                working_dir="/",
-                stdin_open=True,  # without `detach`, this also closes the input when we go away
-                network_disabled=True,
-                use_config_proxy=False,
-                healthcheck={"test": ["NONE"]},
-                labels={LABEL: "1"},
-                host_config=_host_config(api, list(limits)),
-            )["Id"]
-            try:
-                self._stream: Any = api.attach_socket(
-                    self.id, dict.fromkeys(["stdin", "stdout", "stderr", "stream"], 1)
-                )
-            except BaseException:
-                self._remove()
-                raise
-        self._socket = getattr(self._stream, "_sock", self._stream)
-        self._socket.settimeout(SILENCE_SECONDS)
-        self._starting = threading.Thread(target=self._start)
-        self._starting.start()
+        self._has_answered = False
+        self._attached = AttachedContainer(
+            daemon,
+            tag,
+            entrypoint=judge_command("python3", image.ROOT, JUDGE_FOLDER, SUBMISSION_USER),
+            environment=PINNED_ENVIRONMENT,
+            network_disabled=True,
+            labels={LABEL: "1"},
+            host_config=_host_config(daemon, list(limits)),
+        )
+        self.id = self._attached.id
 
     def package_folder(self, requirements: str) -> str:
         return image.package_folder(requirements)
 
     def hang_up(self) -> None:
-        self._starting.join()
-        with suppress(OSError):
-            self._socket.shutdown(2)
-        self._socket.close()
+        self._attached.hang_up()
 
     def close(self) -> None:
-        self.hang_up()
-        self._remove()
-
-    def _start(self) -> None:
-        try:
-            self._api.start(self.id)
-        except DOCKER_ERRORS as error:
-            self._errors += str(getattr(error, "explanation", None) or error).encode()
-            with suppress(OSError):
-                self._socket.shutdown(2)
-
-    def _remove(self) -> None:
-        # The daemon is usually removing it already, and then refuses our request.
-        with suppress(*DOCKER_ERRORS):
-            try:
-                self._api.remove_container(self.id, force=True, v=True)
-            except docker.errors.APIError as error:
-                if error.status_code == 409:
-                    self._api.wait(self.id, timeout=30, condition="removed")
+        self._attached.close()
 
     def _write(self, data: bytes) -> None:
-        rest = memoryview(data)
-        while rest:  # on Windows, `sendall` sends only once
-            rest = rest[self._socket.send(rest) :]
+        try:
+            self._attached.write(data)
+        except OSError as error:
+            self._require_started(str(error))
+            raise
 
     def _read(self) -> bytes:
-        while header := self._read_exactly(_FRAME_HEADER.size):
-            stream, size = _FRAME_HEADER.unpack(header)
-            payload = self._read_exactly(size)
-            if stream == _STDOUT and payload:
-                return payload
-            self._errors = (self._errors + payload)[-4000:]
-        return b""
+        try:
+            output = self._attached.read()
+        except OSError as error:
+            self._require_started(str(error))
+            raise
+        if not output:
+            self._require_started("the container was stopped from outside")
+        self._has_answered = True
+        return output
 
-    def _read_exactly(self, size: int) -> bytes:
-        data = b""
-        while len(data) < size:
-            if not (chunk := self._socket.recv(size - len(data))):
-                return b""
-            data += chunk
-        return data
+    def _error_output(self) -> str:
+        return self._attached.error_output()
 
-    def _last_words(self) -> str:
-        self._starting.join()
-        return self._errors.decode(errors="replace")
+    def _require_started(self, cause: str) -> None:
+        if not self._has_answered:
+            raise could_not("start the sandbox", self._error_output() or cause) from None
 
 
-def remove_abandoned(api: docker.APIClient) -> None:
-    """A grader killed in the moment between creating a container and starting it leaves one that never ran."""
-    with suppress(*DOCKER_ERRORS):
-        for found in api.containers(all=True, filters={"label": LABEL, "status": "created"}):
+def remove_abandoned(daemon: Daemon) -> None:
+    """A grader that is killed between creating a container and starting it leaves one that never ran."""
+    with suppress(Exception):  # another grading may be removing the same one
+        for found in daemon.containers(all=True, filters={"label": LABEL, "status": "created"}):
             if time.time() - found["Created"] > ABANDONED_AFTER_SECONDS:
-                api.remove_container(found["Id"], v=True)
+                daemon.remove_container(found["Id"], v=True)

@@ -1,39 +1,36 @@
-"""The sandbox image: a base with Python, the judge, and the exercises' packages. Its tag is its content's hash."""
+"""The sandbox image: a base with Python, the exercises' packages, and the judge. Its tag is its content's hash.
+
+It is made by running one script in one container and committing that. A Dockerfile would commit after every step,
+at 2 s each on fuse-overlayfs, and docker-py's `build` would run the credential helper of every registry.
+"""
 
 import io
+import json
 import os
 import tarfile
-from collections.abc import Iterable
+import time
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
-import docker
-from docker.errors import APIError, ImageNotFound
+from docker import auth
+from docker.errors import ImageNotFound
 
 from grader.errors import SandboxUnavailable
 from grader.sandbox import packages
-from grader.sandbox.daemon import docker_failures
-from grader.storage import content_hash, read_tree
+from grader.sandbox.attached import AttachedContainer
+from grader.sandbox.daemon import Daemon, could_not, describe, docker_failures
+from grader.storage import content_hash, fingerprint, read_tree
 from grader.user_folders import cache_folder
 from grader.wording import Announce
 
 DEFAULT_BASE = "python:3.13-slim"
 ROOT = "/opt/grade"
-
-# The root is read-only at run time, and the official images ship no compiled standard library.
-_DOCKERFILE = f"""\
-FROM {{base}}
-USER 0
-RUN ["python3", "-c", "import compileall, os, re; compileall.compile_dir(os.path.dirname(os.__file__), \
-quiet=2, workers=0, rx=re.compile('/(tests?|idlelib|site-packages)/'))"]
-COPY packages {ROOT}/packages
-RUN ["python3", "-c", "import compileall; compileall.compile_dir('{ROOT}/packages', quiet=2, workers=0)"]
-COPY grader {ROOT}/grader
-RUN ["python3", "-m", "compileall", "-q", "{ROOT}/grader"]
-RUN ["python3", "-c", "import os, sys; sys.path.insert(0, '{ROOT}'); from grader.inside.bundling import write_bundle; \
-write_bundle([os.path.dirname(os.__file__), '{ROOT}'])"]
-LABEL grade.image=1
-"""
-_DESCRIBE = "import platform, sys; print(*sys.version_info[:2], platform.machine(), platform.libc_ver()[1] or 'musl')"
+REPOSITORY = "grade-sandbox"
+BUILD_CONTAINER_PREFIX = "grade-build-"
+BUILD_ABANDONED_AFTER_SECONDS = 3600
 
 
 def base_image() -> str:
@@ -44,123 +41,157 @@ def package_folder(requirements: str) -> str:
     return f"{ROOT}/packages/{packages.folder_name(requirements)}"
 
 
-def ensure_image(api: docker.APIClient, requirements: Iterable[str], announce: Announce) -> str:
-    """Returns the tag of an image that has each of those sets of packages, building it if need be."""
+def ensure_image(daemon: Daemon, requirements: Iterable[str], announce: Announce) -> str:
+    """Returns the name of an image that has each of those sets of packages, building it if need be."""
     sets = sorted(set(requirements) - {""})
     inside = read_tree(Path(__file__).parents[1] / "inside")
     judge = {"grader/__init__.py": b""} | {f"grader/inside/{name}": code for name, code in inside.items()}
-    with docker_failures("prepare the sandbox image", SandboxUnavailable):
-        base = _image_id(api, base_image()) or _pull(api, base_image(), announce)
-        dockerfile = _DOCKERFILE.format(base=base).encode()
-        recipe = {"Dockerfile": dockerfile, "requirements": "\n\n".join(sets).encode()}
-        tag = f"grade-sandbox:{content_hash(judge | recipe)[:20]}"
-        if not _image_id(api, tag):
-            from filelock import FileLock
+    script = Path(__file__).with_name("image_setup.py").read_text(encoding="utf-8")
+    base = _inspect(daemon, base_image()) or _pull(daemon, base_image(), announce)
+    recipe = fingerprint([_content_of(base), script, sets])
+    tag = fingerprint([recipe, content_hash(judge)])[:20]
+    name = f"{REPOSITORY}:{tag}"
+    if _inspect(daemon, name):
+        return name
 
-            cache_folder().mkdir(parents=True, exist_ok=True)
-            with FileLock(cache_folder() / "image.lock"):  # of gradings that start together, one builds
-                if not _image_id(api, tag):
-                    announce(f"Building the sandbox image from {base_image()}, once.")
-                    context = _context(dockerfile, judge, sets, _pip_options(api, base), announce)
-                    _build(api, tag, context, announce)
-        return tag
+    from filelock import FileLock
+
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    with FileLock(cache_folder() / f"image-{recipe[:20]}.lock"):  # if gradings start together, only one builds
+        if _inspect(daemon, name):
+            return name
+        _remove_abandoned_builds(daemon)
+        # The first image of a recipe gets a second tag. Later releases start from it, and only replace the judge.
+        first_tag = f"first-{recipe[:20]}"
+        if first := _inspect(daemon, f"{REPOSITORY}:{first_tag}"):
+            announce("Updating the sandbox image, once.")
+            _build(daemon, first["Id"], script, judge, [], [tag], announce)
+        else:
+            announce(f"Building the sandbox image from {base_image()}, once.")
+            _build(daemon, base["Id"], script, judge, sets, [tag, first_tag], announce)
+    return name
 
 
-def _image_id(api: docker.APIClient, name: str) -> str | None:
+def _content_of(image: dict[str, Any]) -> object:
+    """Not the id: that is the hash of the config in Docker's classic store, but of the manifest in containerd's."""
+    config = image.get("Config") or {}
+    labels = sorted((config.get("Labels") or {}).items())
+    return [image["RootFS"]["Layers"], image["Architecture"], config.get("Env") or [], labels]
+
+
+def _inspect(daemon: Daemon, name: str) -> dict[str, Any] | None:
+    with docker_failures("look for the sandbox image"):
+        try:
+            return dict(daemon.inspect_image(name))  # type: ignore[no-untyped-call]
+        except ImageNotFound:
+            return None
+
+
+def _pull(daemon: Daemon, name: str, announce: Announce) -> dict[str, Any]:
+    cause = "the image did not arrive"
+    credentials, helper_problem = _credentials_for(name)
+    announce(f"Pulling {name}, once.")
     try:
-        return str(api.inspect_image(name)["Id"])  # type: ignore[no-untyped-call]
-    except ImageNotFound:
-        return None
-
-
-def _pull(api: docker.APIClient, name: str, announce: Announce) -> str:
-    cause = "it did not arrive"
-    try:
-        for event in api.pull(name, stream=True, decode=True):
-            cause = event.get("error", cause)
-            if event.get("status", "").startswith(("Pulling from", "Pull complete")):
-                announce(f"Pulling {name}: {event.get('id', '')} {event['status'].lower()}")
-    except APIError as error:
-        cause = str(error.explanation)
-    if pulled := _image_id(api, name):
+        for event in daemon.pull(name, stream=True, decode=True, auth_config=credentials):
+            cause = event.get("errorDetail", {}).get("message", cause)
+            if event.get("status") == "Pull complete":
+                announce(f"  layer {event.get('id', '')} is complete")
+    except Exception as error:  # see `docker_failures`
+        cause = describe(error)
+    if pulled := _inspect(daemon, name):
         return pulled
     raise SandboxUnavailable(
         f"Docker cannot pull {name}. Check the network, or set GRADE_BASE_IMAGE to an image that you have "
-        f"with Python 3.11 or later. Docker said: {cause}"
+        f"with Python 3.11 or later. Cause: {cause}{helper_problem}"
     )
 
 
-def _pip_options(api: docker.APIClient, base: str) -> list[str]:
-    """Has the host's pip choose wheels for the image's Python."""
-    config = api.create_host_config(network_mode="none", log_config={"Type": "json-file"})  # type: ignore[arg-type]
-    probe = api.create_container(base, entrypoint=["python3", "-c", _DESCRIBE], host_config=config)["Id"]
+def _credentials_for(name: str) -> tuple[dict[str, Any], str]:
+    """A public image needs no login. So a broken credential helper is only mentioned if the pull then fails."""
     try:
-        api.start(probe)
-        api.wait(probe)
-        words = api.logs(probe, stderr=False).decode().split()
-    except APIError:
-        words = []
-    finally:
-        api.remove_container(probe, force=True, v=True)
-    if len(words) != 4 or (int(words[0]), int(words[1])) < (3, 11):
-        raise SandboxUnavailable(
-            f"{base_image()} has no python3 of version 3.11 or later. Set GRADE_BASE_IMAGE to one that has."
-        )
-    major, minor, machine, libc = words
-    if libc == "musl":
-        platforms = ["musllinux_1_2", "musllinux_1_1"]
-    else:
-        platforms = [*(f"manylinux_2_{n}" for n in range(int(libc.split(".")[1]), 16, -1)), "manylinux2014"]
-    return [
-        "--no-compile",
-        f"--python-version={major}.{minor}",
-        *(f"--platform={p}_{machine}" for p in platforms),
-    ]
+        with warnings.catch_warnings(action="ignore"):  # a missing helper gives a warning as well as the error
+            registry, _ = auth.resolve_repository_name(name)
+            return auth.load_config().resolve_authconfig(registry) or {}, ""
+    except Exception as error:
+        return {}, f"\nNo login was sent, because Docker's credential helper failed: {describe(error)}"
 
 
-def _context(
-    dockerfile: bytes,
+def _build(
+    daemon: Daemon,
+    parent: str,
+    script: str,
     judge: dict[str, bytes],
     sets: list[str],
-    pip_options: list[str],
+    tags: list[str],
     announce: Announce,
-) -> io.BytesIO:
-    context = io.BytesIO()
-    with tarfile.open(fileobj=context, mode="w") as archive:
+) -> None:
+    container = AttachedContainer(
+        daemon,
+        parent,
+        name=BUILD_CONTAINER_PREFIX + os.urandom(8).hex(),
+        entrypoint=["python3", "-s", "-c", script, ROOT],
+        labels={"grade.image": "1"},
+        host_config=daemon.create_host_config(network_mode="none", log_config={"Type": "none"}),  # type: ignore[arg-type]
+    )
+    with closing(container):
+        output = _lines(container)
+        pip_options = _pip_options(next(output, b""), container)
+        files = dict(judge)
+        for requirements in sets:
+            folder, target = packages.installed(requirements, announce, pip_options), packages.folder_name(requirements)
+            for path in filter(Path.is_file, sorted(folder.rglob("*"))):
+                files[f"packages/{target}/{path.relative_to(folder).as_posix()}"] = path.read_bytes()
+        with suppress(OSError):  # if the script has failed, its error output says more
+            container.write(_archive(files))
+        if b"done" not in list(output):
+            raise could_not("build the sandbox image", container.error_output() or "it was stopped from outside")
+        with docker_failures("save the sandbox image"):
+            daemon.wait(container.id)
+            built = daemon.commit(container.id, REPOSITORY, tags[0], changes='ENTRYPOINT ["/usr/bin/env"]')
+            for tag in tags[1:]:
+                daemon.tag(built["Id"], REPOSITORY, tag)
 
-        def add(name: str, content: bytes) -> None:
+
+def _lines(container: AttachedContainer) -> Iterator[bytes]:
+    unfinished = b""
+    with docker_failures("build the sandbox image"):
+        while chunk := container.read():
+            *lines, unfinished = (unfinished + chunk).split(b"\n")
+            yield from lines
+
+
+def _pip_options(description: bytes, container: AttachedContainer) -> list[str]:
+    """The options that make the host's pip choose wheels for the image's Python."""
+    if not description:
+        raise SandboxUnavailable(
+            f"Docker could not run python3 in {base_image()}. If that image has no Python 3.11 or later, set "
+            f"GRADE_BASE_IMAGE to one that has. Otherwise restart Docker. Cause: {container.error_output().strip()}"
+        )
+    major, minor, machine, glibc = json.loads(description)
+    if (major, minor) < (3, 11):
+        raise SandboxUnavailable(
+            f"{base_image()} has Python {major}.{minor}. Set GRADE_BASE_IMAGE to an image with Python 3.11 or later."
+        )
+    if glibc:
+        platforms = [*(f"manylinux_2_{n}" for n in range(int(glibc.split(".")[1]), 16, -1)), "manylinux2014"]
+    else:
+        platforms = ["musllinux_1_2", "musllinux_1_1"]
+    return ["--no-compile", f"--python-version={major}.{minor}", *(f"--platform={p}_{machine}" for p in platforms)]
+
+
+def _archive(files: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for name, content in files.items():
             entry = tarfile.TarInfo(name)
             entry.size = len(content)
             archive.addfile(entry, io.BytesIO(content))
-
-        add("Dockerfile", dockerfile)
-        add("packages/.keep", b"")
-        for name, content in judge.items():
-            add(name, content)
-        for requirements in sets:
-            folder = packages.installed(requirements, announce, pip_options)
-            for path in filter(Path.is_file, sorted(folder.rglob("*"))):
-                relative = path.relative_to(folder).as_posix()
-                add(f"packages/{packages.folder_name(requirements)}/{relative}", path.read_bytes())
-    context.seek(0)
-    return context
+    return buffer.getvalue()
 
 
-def _build(api: docker.APIClient, tag: str, context: io.BytesIO, announce: Announce) -> None:
-    events = api.build(
-        fileobj=context,
-        custom_context=True,
-        tag=tag,
-        rm=True,
-        forcerm=True,
-        network_mode="none",
-        use_config_proxy=False,
-        decode=True,
-    )
-    for event in events:
-        if "error" in event:
-            raise SandboxUnavailable(
-                f"Docker could not build the sandbox image: {event['error']}. Check its free disk space."
-            )
-        if event.get("stream", "").startswith("Step "):
-            announce(f"  {event['stream'].partition(' : ')[0].lower()}")
+def _remove_abandoned_builds(daemon: Daemon) -> None:
+    """A grader that is killed during a build leaves a stopped container."""
+    with suppress(Exception):  # another grading may be removing the same one
+        for found in daemon.containers(all=True, filters={"name": BUILD_CONTAINER_PREFIX, "label": "grade.image"}):
+            if found["State"] != "running" and time.time() - found["Created"] > BUILD_ABANDONED_AFTER_SECONDS:
+                daemon.remove_container(found["Id"], v=True)

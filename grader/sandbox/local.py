@@ -70,6 +70,6 @@ class LocalSandbox(Sandbox):
     def _read(self) -> bytes:
         return self._output.readline()
 
-    def _last_words(self) -> str:
+    def _error_output(self) -> str:
         self._errors.seek(0)
         return self._errors.read().decode(errors="replace")

@@ -13,7 +13,7 @@ from grader.storage import content_hash
 from grader.user_folders import cache_folder
 from grader.wording import Announce
 
-WHOLE = ".whole"
+COMPLETE_MARKER = ".whole"
 
 
 def folder_name(requirements: str) -> str:
@@ -22,21 +22,21 @@ def folder_name(requirements: str) -> str:
 
 def installed(requirements: str, announce: Announce, other_python: Sequence[str] = ()) -> Path:
     """A cached folder with those packages, for this Python or for the one that pip's options describe."""
-    python = " ".join(other_python) or sysconfig.get_config_var("SOABI")
+    python = " ".join(other_python) or sysconfig.get_config_var("EXT_SUFFIX")
     folder = cache_folder() / "packages" / folder_name(f"{python}\n{requirements}")
-    if not (folder / WHOLE).exists():
-        if folder.exists() and not (folder / WHOLE).exists():  # as a cleaner of old files leaves it
+    if not (folder / COMPLETE_MARKER).exists():
+        if folder.exists() and not (folder / COMPLETE_MARKER).exists():  # a cache cleaner removed its files
             shutil.rmtree(folder, ignore_errors=True)
         announce("Fetching the exercise's packages, once.")
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
             Path(draft, "requirements.txt").write_text(requirements, encoding="utf-8")
             _pip_install("--target", f"{draft}/packages", "-r", f"{draft}/requirements.txt", *other_python)
-            Path(draft, "packages", WHOLE).touch()
+            Path(draft, "packages", COMPLETE_MARKER).touch()
             try:
                 Path(draft, "packages").rename(folder)
             except OSError:
-                if not folder.exists():  # else another grading got there first
+                if not folder.exists():  # otherwise another grading has just installed them
                     raise
     return folder
 

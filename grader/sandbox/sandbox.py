@@ -8,8 +8,7 @@ import msgspec
 from grader.errors import GraderFailure
 from grader.result import SandboxKind
 
-LARGEST_REPLY = 96 * 2**20  # a submission that fills every field of its trace reaches two thirds of this
-SILENCE_SECONDS = 900  # beyond every limit that the judge enforces itself
+MAX_REPLY_BYTES = 96 * 2**20  # a submission that fills every field of its trace reaches two thirds of this
 Reply = TypeVar("Reply")
 
 
@@ -32,7 +31,7 @@ class Sandbox(ABC):
 
     @abstractmethod
     def hang_up(self) -> None:
-        """Close the judge's input, upon which it ends. This does not wait."""
+        """Close the judge's input, which ends it. This does not wait, and may be called again."""
 
     @abstractmethod
     def close(self) -> None:
@@ -45,9 +44,9 @@ class Sandbox(ABC):
     def _read(self) -> bytes:
         """Some of the judge's output, or nothing at its end."""
 
-    @abstractmethod
-    def _last_words(self) -> str:
-        """Why the judge has ended, as far as is known."""
+    def _error_output(self) -> str:
+        """What the judge wrote to standard error before it ended."""
+        return ""
 
     def __enter__(self) -> Self:
         return self
@@ -59,21 +58,21 @@ class Sandbox(ABC):
         try:
             self._write(msgspec.json.encode(message) + b"\n")
         except OSError as error:
-            raise self._failure(f"{error} {self._last_words()}") from None
+            raise self._failure(f"{error} {self._error_output()}") from None
 
     def receive(self, reply_type: type[Reply]) -> Reply:
         try:
             while not self._received.endswith(b"\n"):
-                if not (chunk := self._read()) or len(self._received) > LARGEST_REPLY:
-                    raise self._failure(self._last_words() or "it was stopped from outside")
+                if not (chunk := self._read()) or len(self._received) > MAX_REPLY_BYTES:
+                    raise self._failure(self._error_output() or "it was stopped from outside")
                 self._received += chunk
             line, self._received = self._received, bytearray()
             return msgspec.json.decode(line, type=reply_type)
         except (OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise self._failure(f"{error} {self._last_words()}") from None
+            raise self._failure(f"{error} {self._error_output()}") from None
 
     def _failure(self, cause: str) -> GraderFailure:
         return GraderFailure(
             f"The {self.kind} sandbox ended before its verdict: {cause.strip()[-1500:]}\n"
-            "Nothing was scored. Try again, and if it recurs, run `grade doctor`."
+            "Nothing was scored. Try again, and if it happens again, run `grade doctor`."
         )
