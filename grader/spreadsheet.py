@@ -12,8 +12,8 @@ import msgspec
 
 from grader.errors import UsageError
 
-MOST_BYTES = 32 * 1024 * 1024
-MOST_CELLS = 5_000_000
+MAX_BYTES = 32 * 1024 * 1024
+MAX_CELLS = 5_000_000
 LAST_HEADER_LINE = 50
 
 _SAVE_AS = 'save it from the spreadsheet as "CSV UTF-8"'
@@ -78,12 +78,12 @@ def read_table(
                 )
             if cells and cells != header:
                 rows.append(Row(line, cells + [""] * (len(header) - len(cells))))
-            if len(rows) * len(header) > MOST_CELLS:
-                raise UsageError(f"{path}: more than {MOST_CELLS:,} cells; remove the columns that are not needed")
+            if len(rows) * len(header) > MAX_CELLS:
+                raise UsageError(f"{path}: more than {MAX_CELLS:,} cells; remove the columns that are not needed")
             line = start + 2 + reader.line_num
     except csv.Error as error:
         raise UsageError(
-            f"{path}, line {line}: cannot be split into cells ({error}); mend its quotes, or {_SAVE_AS}"
+            f"{path}, line {line}: cannot be split into cells ({error}); fix its quotes, or {_SAVE_AS}"
         ) from error
     return Table(path, header, rows)
 
@@ -91,11 +91,11 @@ def read_table(
 def _read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+            content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}; check the path") from error
-    if len(content) > MOST_BYTES:
-        raise UsageError(f"{path}: larger than {MOST_BYTES >> 20} MiB; remove the columns that are not needed")
+    if len(content) > MAX_BYTES:
+        raise UsageError(f"{path}: larger than {MAX_BYTES >> 20} MiB; remove the columns that are not needed")
     # Blackboard's tab-separated export is UTF-16 with a byte-order mark.
     encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:

@@ -55,7 +55,7 @@ def test_a_missing_file_is_a_usage_error(tmp_path):
         read_table(tmp_path / "absent.csv", any)
 
 
-@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_CELLS"])
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS"])
 def test_refuses_a_table_past_a_limit(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(spreadsheet, limit, 20)
     with pytest.raises(UsageError, match="remove the columns"):

@@ -42,15 +42,15 @@ def verify(
             f"{course.folder} has no {SOLUTIONS}/, so there is nothing to prove it with. Give --course a folder "
             f"with {SOLUTIONS}/NAME/right-*.py and wrong-*.py, such as `grade new NAME --course DIR` makes."
         )
-    trials: dict[str, _Trial | CourseError] = {}
+    verifications: dict[str, _Verification | CourseError] = {}
     for id in dict.fromkeys(ids or course.ids):
         try:
-            trials[id] = _Trial(course.exercise(id), solutions / id, sandbox, executor, announce)
+            verifications[id] = _Verification(course.exercise(id), solutions / id, sandbox, executor, announce)
         except CourseError as error:
-            trials[id] = error
-    for id, trial in trials.items():
+            verifications[id] = error
+    for id, queued in verifications.items():
         try:
-            yield trial.proof() if isinstance(trial, _Trial) else _broken(course, id, trial)
+            yield queued.proof() if isinstance(queued, _Verification) else _broken(course, id, queued)
         except CourseError as error:
             yield _broken(course, id, error)
     if not ids:
@@ -68,7 +68,7 @@ def _solutions_without_exercise(course: Course) -> Iterator[Proof]:
             yield Proof(folder.name, [Problem(folder, text)])
 
 
-class _Trial:
+class _Verification:
     """The gradings of one exercise, queued."""
 
     def __init__(
@@ -101,24 +101,24 @@ class _Trial:
         wrong = {path: result() for path, result in self._wrong.items()}
         problems = list(self._solutions.problems)
 
-        def hold(path: Path, rule: Iterator[str]) -> None:
+        def report(path: Path, rule: Iterator[str]) -> None:
             problems.extend(Problem(path, text) for text in rule)
 
-        hold(exercise.folder / exercise.manifest.file, rules.stub_scores_nothing(stub))
+        report(exercise.folder / exercise.manifest.file, rules.stub_scores_nothing(stub))
         for path, results in references.items():
-            hold(path, rules.reference_gets_full_marks(results))
-            hold(path, rules.reference_has_a_margin(results))
+            report(path, rules.reference_gets_full_marks(results))
+            report(path, rules.reference_has_a_margin(results))
         for path, result in self._in_edition.items():
             try:
                 if references[path][0].full_marks:
-                    hold(path, rules.reference_passes_the_edition(result()))
+                    report(path, rules.reference_passes_the_edition(result()))
             except CourseError as error:
                 text = f"The students' edition lacks a file that its suite needs. List it in `provides`. {error}"
                 problems.append(Problem(exercise.folder / MANIFEST, text))
         for path, (_, expected) in self._solutions.wrong.items():
             if expected:
-                hold(path, rules.wrong_answer_gets_its_finding(wrong[path], expected))
-        hold(self._folder, rules.every_check_catches_something(exercise.manifest.checks, list(wrong.values())))
+                report(path, rules.wrong_answer_gets_its_finding(wrong[path], expected))
+        report(self._folder, rules.every_check_catches_something(exercise.manifest.checks, list(wrong.values())))
 
         notes = dict.fromkeys(note for results in references.values() for result in results for note in result.notes)
         counts = f"the stub, {len(references)} right on {len(SEEDS)} seeds and {len(wrong)} wrong ({self._plan.kind})."
@@ -126,10 +126,10 @@ class _Trial:
 
     def _queue(self, exercise: Exercise, answer: Submission, seed: str = SEEDS[0]) -> Callable[[], Result]:
         """Returns what waits for the result."""
-        id, conditions = exercise.id, worker.conditions_of(self._plan)
-        papers = {id: worker.Paper(exercise.files, exercise.digest, seed)}
-        order = worker.Order(self._plan.kind, papers, conditions, {id: answer}, reveal_secrets=True)
-        future: Future[worker.Outcomes] = self._executor.submit(worker.grade_student, order)
+        id, environment = exercise.id, worker.environment_of(self._plan)
+        bundles = {id: worker.ExerciseBundle(exercise.files, exercise.digest, seed)}
+        job = worker.Job(self._plan.kind, bundles, environment, {id: answer}, reveal_secrets=True)
+        future: Future[worker.Outcomes] = self._executor.submit(worker.grade_student, job)
 
         def result() -> Result:
             outcome = future.result()[id]

@@ -33,7 +33,7 @@ class Batch:
         self._overrides: Overrides = {}
 
     def course_to_use(self, course: Course, named: bool) -> list[Exercise]:
-        """Leaving out --course must not undo a mended test, so the folder's own copies serve."""
+        """Leaving out --course must not undo a fixed test, so the folder's own copies serve."""
         if self.term.named_course and not named:
             self.notes.append("With no --course, the exercises are as this folder last had them.")
             known = self.term.exercises | self.term.dropped  # work on a dropped one must still be recognised
@@ -93,8 +93,11 @@ class Batch:
         self.notes += source.notes
         return {exercise.id: found.worked_on[exercise.id] for exercise in taken}
 
-    def papers(self) -> dict[str, worker.Paper]:
-        return {id: worker.Paper(e.files, e.digest, self.term.exercises[id].seed) for id, e in self.exercises.items()}
+    def bundles(self) -> dict[str, worker.ExerciseBundle]:
+        return {
+            id: worker.ExerciseBundle(e.files, e.digest, self.term.exercises[id].seed)
+            for id, e in self.exercises.items()
+        }
 
     def take_in(self, source: Source, path: Path, taken: list[str], e_mailed: bool) -> None:
         for exercise in self.exercises.values():

@@ -3,12 +3,12 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from grader.batch.merging import choices, standing
+from grader.batch.merging import choices, counted_attempt
 from grader.batch.overrides import Override
 from grader.batch.records import Attempt, ExerciseGrade, History, Published, Status, Student, StudentResult, Verdict
 from grader.spreadsheet import fold
 
-MOST_CHOICES_NAMED = 8
+MAX_CHOICES_NAMED = 8
 
 
 class Selection(NamedTuple):
@@ -20,7 +20,7 @@ class Selection(NamedTuple):
 
 
 def select(history: History, override: Override | None) -> Selection:
-    counted, review, note = standing(history.attempts)
+    counted, review, note = counted_attempt(history.attempts)
     submission = counted.submission if counted else None
     notes = [note, "the stub is untouched" if counted and counted.untouched else ""]
     if override is None:
@@ -115,5 +115,5 @@ def _chosen(attempts: list[Attempt], typed: str) -> str | None:
 
 def _name_choices(history: History) -> str:
     names = list(choices(history.attempts))
-    more = f" and {len(names) - MOST_CHOICES_NAMED} earlier" if len(names) > MOST_CHOICES_NAMED else ""
-    return f" (files to choose from: {', '.join(names[-MOST_CHOICES_NAMED:])}{more})" if names else ""
+    more = f" and {len(names) - MAX_CHOICES_NAMED} earlier" if len(names) > MAX_CHOICES_NAMED else ""
+    return f" (files to choose from: {', '.join(names[-MAX_CHOICES_NAMED:])}{more})" if names else ""

@@ -2,11 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import AbstractContextManager
 
 from grader.batch.store import Store
-from grader.batch.worker import Conditions, Order, Outcomes, Paper, grade_student
+from grader.batch.worker import Environment, ExerciseBundle, Job, Outcomes, grade_student
 from grader.errors import GradeError, GraderFailure
 from grader.result import SandboxKind
 
@@ -16,13 +16,15 @@ ROUNDS = 2
 
 
 class Dispatcher:
-    def __init__(self, store: Store, sandbox: SandboxKind, papers: dict[str, Paper], conditions: Conditions) -> None:
-        self._store, self._sandbox, self._papers, self._conditions = store, sandbox, papers, conditions
+    def __init__(
+        self, store: Store, sandbox: SandboxKind, bundles: dict[str, ExerciseBundle], environment: Environment
+    ) -> None:
+        self._store, self._sandbox, self._bundles, self._environment = store, sandbox, bundles, environment
         self.failures: dict[str, str] = {}  # by verdict key
         self.graded = 0
 
     def key(self, exercise: str, submission: str) -> str:
-        return self._conditions.key(self._papers[exercise], submission)
+        return self._environment.key(self._bundles[exercise], submission)
 
     def outstanding(self, students: list[Hashes]) -> list[Hashes]:
         """The same code is graded once, so it always gets the same score."""
@@ -50,11 +52,8 @@ class Dispatcher:
             while queue and len(running) < 2 * capacity:  # only these few are held in memory
                 hashes = queue.popleft()
                 submissions = {id: self._store.submission(digest) for id, digest in hashes.items()}
-                try:
-                    order = Order(self._sandbox, self._papers, self._conditions, submissions)
-                    running[executor.submit(grade_student, order)] = hashes
-                except BrokenExecutor:
-                    self._keep(hashes, dict.fromkeys(hashes, GraderFailure("A worker process died.")))
+                job = Job(self._sandbox, self._bundles, self._environment, submissions)
+                running[executor.submit(grade_student, job)] = hashes
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 hashes = running.pop(future)
                 try:

@@ -1,20 +1,15 @@
 """Where students are graded: in processes on this machine, or on a Dask cluster."""
 
-import gc
-import multiprocessing
 import os
-import signal
-import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection
+from concurrent.futures import Executor
+from contextlib import contextmanager
 from typing import Any
 
-from grader.batch import worker
+from grader.batch.pool import WorkerPool
 from grader.errors import GraderFailure, UsageError
 
-CLUSTER_PATIENCE_SECONDS = 30
+CLUSTER_TIMEOUT_SECONDS = 30
 _TLS_ADVICE = (
     "TLS is not set up. It needs a tls:// address, and files named by DASK_DISTRIBUTED__COMM__TLS__CA_FILE, "
     "DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY."
@@ -29,30 +24,8 @@ def default_jobs() -> int:
 @contextmanager
 def local_executor(jobs: int) -> Iterator[tuple[Executor, int]]:
     """Gives the executor, and how many tasks it can run at once."""
-    context = multiprocessing.get_context("spawn")
-    lifeline, ours = context.Pipe(duplex=False)
-    executor = ProcessPoolExecutor(jobs, context, initializer=_start_worker, initargs=(lifeline,))
-    try:
-        yield executor, jobs
-    finally:
-        ours.close()
-        executor.shutdown(cancel_futures=True)
-
-
-def _start_worker(lifeline: Connection) -> None:
-    """The lifeline breaks when the batch ends, however it ends."""
-
-    def end_with_the_batch() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv_bytes()
-        try:
-            worker.shut_down()
-        finally:
-            os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(20_000)
-    threading.Thread(target=end_with_the_batch).start()  # not a daemon, so that an orderly exit waits for it
+    with WorkerPool(jobs) as pool:
+        yield pool, jobs
 
 
 @contextmanager
@@ -65,7 +38,7 @@ def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
         raise UsageError("--cluster needs Dask. Install grade with its `cluster` extra.") from None
     dask: Any = distributed
     try:
-        client = dask.Client(address, timeout=CLUSTER_PATIENCE_SECONDS, set_as_default=False)
+        client = dask.Client(address, timeout=CLUSTER_TIMEOUT_SECONDS, set_as_default=False)
     except ValueError as error:
         raise UsageError(f"--cluster {address}: {error}. Give an address such as tls://HOST:8786.") from None
     except (TypeError, RuntimeError, ssl.SSLError, FileNotFoundError) as error:
@@ -74,7 +47,7 @@ def cluster_executor(address: str) -> Iterator[tuple[Executor, int]]:
         raise GraderFailure(f"No Dask scheduler answers at {address}: {error}. Start it and try again.") from None
     with client:
         try:
-            client.wait_for_workers(1, timeout=CLUSTER_PATIENCE_SECONDS)
+            client.wait_for_workers(1, timeout=CLUSTER_TIMEOUT_SECONDS)
         except TimeoutError:
             raise GraderFailure(f"The cluster at {address} has no worker. Start one and try again.") from None
         yield client.get_executor(pure=False), sum(client.nthreads().values())

@@ -21,7 +21,7 @@ class Origin(NamedTuple):
     edited_in_place: bool  # a folder, as of clones that are pulled again
 
 
-class Standing(NamedTuple):
+class CountedAttempt(NamedTuple):
     counted: Attempt | None
     review: str
     note: str
@@ -78,7 +78,7 @@ def _fingerprint(attempt: Attempt) -> str:
     return fingerprint([content, bool(attempt.review), attempt.submitted_at, attempt.late])
 
 
-def standing(attempts: list[Attempt]) -> Standing:
+def counted_attempt(attempts: list[Attempt]) -> CountedAttempt:
     counted: Attempt | None = None
     review = note = ""
     on_time_in_doubt = False
@@ -104,7 +104,7 @@ def standing(attempts: list[Attempt]) -> Standing:
             counted, review, note = attempt, "", ""
     if counted and counted.e_mailed:
         note = note or "the file was added with --student"
-    return Standing(counted, review, note)
+    return CountedAttempt(counted, review, note)
 
 
 def choices(attempts: list[Attempt]) -> dict[str, str]:

@@ -46,7 +46,7 @@ def read_overrides(path: Path, students: Collection[str], max_scores: Mapping[st
             if overrides.setdefault(key, override) != override:
                 raise ValueError(f"an earlier line decides {key[1]} for {key[0]} too; keep only one")
         except ValueError as error:
-            raise UsageError(f"{path}, line {row.line}: {error}. Mend the line and run the command again.") from None
+            raise UsageError(f"{path}, line {row.line}: {error}. Fix the line and run the command again.") from None
     return overrides
 
 

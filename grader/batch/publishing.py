@@ -24,7 +24,7 @@ from grader.result import Result
 from grader.spreadsheet import excel_csv
 from grader.storage import fingerprint, write_atomically
 
-LONGEST_NOTE = 4000  # a cell of Excel holds 32,767 characters
+MAX_NOTE_LENGTH = 4000  # a cell of Excel holds 32,767 characters
 Cells = list[str | float | None]
 
 
@@ -48,7 +48,7 @@ class Publisher:
                 student_id=student.id,
                 name=student.name,
                 status=result.status,
-                note=one_line(result.note)[:LONGEST_NOTE],
+                note=one_line(result.note)[:MAX_NOTE_LENGTH],
                 submitted_at=result.submitted_at.isoformat(" ") if result.submitted_at else "",
                 late=result.late,
                 total=result.total,

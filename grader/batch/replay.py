@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from grader.batch.records import StudentResult, Verdict
 from grader.batch.store import Store, read_stored
-from grader.batch.worker import conditions_of
+from grader.batch.worker import environment_of
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.grading.session import Session
@@ -19,7 +19,7 @@ from grader.wording import Announce
 class Replay(NamedTuple):
     stored: Verdict
     result: Result
-    differences: list[str]  # in the conditions, which may explain another verdict
+    differences: list[str]  # in the environment, which may explain another verdict
 
     @property
     def agrees(self) -> bool:
@@ -44,7 +44,7 @@ def replay(
         for id, verdict in verdicts.items()
     }
     plan = plan_sandbox(sandbox, list(exercises.values()), announce)
-    image, grader_hash = conditions_of(plan)
+    image, grader_hash = environment_of(plan)
     with plan.open(announce) as opened:
         for id, verdict in verdicts.items():
             submission = store.submission(verdict.submission_hash)

@@ -119,7 +119,7 @@ class Store:
             )
         exercise = Exercise(self.course_of(exercise_hash) / "exercises" / id)
         if exercise.digest != exercise_hash:
-            raise UsageError(f"{exercise.folder} has been changed. Restore it, and mend the course itself.")
+            raise UsageError(f"{exercise.folder} has been changed. Restore it, and fix the course itself.")
         return exercise
 
     def save_exercise(self, exercise: Exercise) -> None:

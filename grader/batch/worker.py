@@ -1,7 +1,9 @@
 """Grading one student, in a worker process on this machine or another."""
 
+import atexit
 import functools
 import platform
+import shutil
 import tempfile
 import threading
 from pathlib import Path
@@ -17,35 +19,34 @@ from grader.sandbox.choice import SandboxPlan, plan_sandbox
 from grader.sandbox.sandbox import Sandbox
 from grader.storage import content_hash, fingerprint, read_tree, write_tree
 from grader.submission.files import Submission
-from grader.wording import Announce
 
 _DECIDING_FOLDERS = ("course", "grading", "inside", "sandbox")
 
 
-class Paper(NamedTuple):
-    """An exercise as it travels: a worker has no access to the batch folder."""
+class ExerciseBundle(NamedTuple):
+    """An exercise in the form that is sent to a worker, which has no access to the batch folder."""
 
     files: dict[str, bytes]
     hash: str
     seed: str
 
 
-class Conditions(NamedTuple):
-    """All but the submission and the exercise that a verdict depends on."""
+class Environment(NamedTuple):
+    """What a verdict depends on, apart from the submission and the exercise."""
 
     image: str
     grader_hash: str
 
-    def key(self, paper: Paper, submission_hash: str) -> str:
-        return fingerprint([submission_hash, paper.hash, paper.seed, *self])
+    def key(self, bundle: ExerciseBundle, submission_hash: str) -> str:
+        return fingerprint([submission_hash, bundle.hash, bundle.seed, *self])
 
 
-class Order(NamedTuple):
+class Job(NamedTuple):
     """All that a worker needs to grade one student."""
 
     sandbox: SandboxKind
-    papers: dict[str, Paper]
-    conditions: Conditions
+    bundles: dict[str, ExerciseBundle]
+    environment: Environment
     submissions: dict[str, Submission]  # one student's, by exercise
     reveal_secrets: bool = False
 
@@ -53,10 +54,11 @@ class Order(NamedTuple):
 Outcomes = dict[str, Verdict | GradeError]  # by exercise
 
 _pytest_lock = threading.Lock()  # pytest.main is not thread-safe, and a cluster's worker may have threads
-_sandbox_lock = threading.Lock()
+_resource_lock = threading.Lock()  # held while a sandbox or a copy of an exercise is made or removed
 _open_sandboxes: set[Sandbox] = set()
 _plans: dict[str, SandboxPlan] = {}
 _exercises: dict[str, Exercise] = {}
+scratch_folder: Path | None = None  # for copies of the exercises; a local pool provides it
 
 
 @functools.cache
@@ -65,41 +67,42 @@ def grader_hash() -> str:
     return fingerprint([content_hash(read_tree(package / folder)) for folder in _DECIDING_FOLDERS])
 
 
-def conditions_of(plan: SandboxPlan) -> Conditions:
-    return Conditions(plan.image or f"local Python {platform.python_version()}", grader_hash())
+def environment_of(plan: SandboxPlan) -> Environment:
+    return Environment(plan.image or f"local Python {platform.python_version()}", grader_hash())
 
 
-def prepare(sandbox: SandboxKind, papers: dict[str, Paper], announce: Announce = lambda _: None) -> Conditions:
-    return conditions_of(_plan(sandbox, papers, announce))
+def prepare(sandbox: SandboxKind, bundles: dict[str, ExerciseBundle]) -> Environment:
+    """Builds the image on a cluster's worker."""
+    return environment_of(_plan(sandbox, bundles))
 
 
-def grade_student(order: Order) -> Outcomes:
+def grade_student(job: Job) -> Outcomes:
     """Each student gets a sandbox that nobody has used."""
     from grader.grading.verdict import grade
 
     outcomes: Outcomes = {}
     with _pytest_lock:
         try:
-            plan = _plan(order.sandbox, order.papers, lambda _: None)
-            if conditions_of(plan) != order.conditions:
+            plan = _plan(job.sandbox, job.bundles)
+            if environment_of(plan) != job.environment:
                 raise GraderFailure("A worker has another release of grade or another base image. Make them the same.")
-            with _sandbox_lock:
+            with _resource_lock:
                 _open_sandboxes.add(sandbox := plan.open())
         except GradeError as error:
-            return dict.fromkeys(order.submissions, error)
+            return dict.fromkeys(job.submissions, error)
         try:
-            for id, submission in order.submissions.items():
-                paper = order.papers[id]
+            for id, submission in job.submissions.items():
+                bundle = job.bundles[id]
                 try:
-                    session = Session(sandbox, _exercise(id, paper), submission, real_time=False)
-                    result = grade(session, paper.seed, order.reveal_secrets)
+                    session = Session(sandbox, _exercise(id, bundle), submission, real_time=False)
+                    result = grade(session, bundle.seed, job.reveal_secrets)
                 except GradeError as error:
                     outcomes[id] = error
                     break  # the sandbox may be in the middle of a call; the rest get a new one
-                image, grader = order.conditions
-                outcomes[id] = Verdict(submission.digest, paper.hash, paper.seed, image, __version__, grader, result)
+                image, grader = job.environment
+                outcomes[id] = Verdict(submission.digest, bundle.hash, bundle.seed, image, __version__, grader, result)
         finally:
-            with _sandbox_lock:
+            with _resource_lock:
                 sandbox.close()
                 _open_sandboxes.discard(sandbox)
     return outcomes
@@ -107,27 +110,27 @@ def grade_student(order: Order) -> Outcomes:
 
 def shut_down() -> None:
     """Close what is open, and let nothing open again. The process must end after this."""
-    _sandbox_lock.acquire()
+    _resource_lock.acquire()
     for sandbox in _open_sandboxes:
         sandbox.close()
-    _scratch().cleanup()
+    if scratch_folder:
+        shutil.rmtree(scratch_folder, ignore_errors=True)
 
 
-def _plan(sandbox: SandboxKind, papers: dict[str, Paper], announce: Announce) -> SandboxPlan:
-    key = fingerprint([sandbox, sorted(paper.hash for paper in papers.values())])
+def _plan(sandbox: SandboxKind, bundles: dict[str, ExerciseBundle]) -> SandboxPlan:
+    key = fingerprint([sandbox, sorted(bundle.hash for bundle in bundles.values())])
     if key not in _plans:
-        _plans[key] = plan_sandbox(sandbox, [_exercise(id, paper) for id, paper in papers.items()], announce)
+        _plans[key] = plan_sandbox(sandbox, [_exercise(id, bundle) for id, bundle in bundles.items()], lambda _: None)
     return _plans[key]
 
 
-def _exercise(id: str, paper: Paper) -> Exercise:
-    if paper.hash not in _exercises:
-        folder = Path(_scratch().name, paper.hash, id)
-        write_tree(folder, paper.files)
-        _exercises[paper.hash] = Exercise(folder)
-    return _exercises[paper.hash]
-
-
-@functools.cache
-def _scratch() -> "tempfile.TemporaryDirectory[str]":
-    return tempfile.TemporaryDirectory(prefix="grade-")
+def _exercise(id: str, bundle: ExerciseBundle) -> Exercise:
+    global scratch_folder
+    with _resource_lock:
+        if scratch_folder is None:
+            scratch_folder = Path(tempfile.mkdtemp(prefix="grade-"))
+            atexit.register(shutil.rmtree, scratch_folder, ignore_errors=True)
+        if bundle.hash not in _exercises:
+            write_tree(scratch_folder / bundle.hash / id, bundle.files)
+            _exercises[bundle.hash] = Exercise(scratch_folder / bundle.hash / id)
+    return _exercises[bundle.hash]

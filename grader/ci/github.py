@@ -10,8 +10,8 @@ from grader.report import markdown
 from grader.report.text import distinct_failures, harmless, one_line
 from grader.result import Kind
 
-MOST_ANNOTATIONS = 10  # the runner drops a step's further errors
-LONGEST_MESSAGE = 4000
+MAX_ANNOTATIONS = 10  # the runner drops a step's further errors
+MAX_MESSAGE_LENGTH = 4000
 _DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
@@ -44,7 +44,7 @@ def annotations(conclusion: Conclusion) -> list[str]:
             place = {"file": finding.file, "line": finding.line} if in_a_file else {}
             message = f"{one_line(finding.message)}\nHint: {one_line(finding.hint)}"
             ranked.append((rank, _command(level, message, **place, title=f"{result.exercise}: {check.title}")))
-    return [command for _, command in sorted(ranked, key=lambda pair: pair[0])[:MOST_ANNOTATIONS]]
+    return [command for _, command in sorted(ranked, key=lambda pair: pair[0])[:MAX_ANNOTATIONS]]
 
 
 def record(conclusion: Conclusion) -> None:
@@ -64,7 +64,7 @@ def _command(name: str, message: str, **properties: object) -> str:
     listed = ",".join(
         f"{key}={harmless(str(value)).translate(_PROPERTY)}" for key, value in properties.items() if value
     )
-    return f"::{name} {listed}::{without_commands(message)[:LONGEST_MESSAGE].translate(_DATA)}"
+    return f"::{name} {listed}::{without_commands(message)[:MAX_MESSAGE_LENGTH].translate(_DATA)}"
 
 
 def _append(variable: str, text: str) -> None:

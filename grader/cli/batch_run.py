@@ -22,9 +22,10 @@ from grader.gradebook import Gradebook, read_gradebook
 from grader.report.pages.overview import StudentRow
 from grader.report.text import one_line
 from grader.result import SandboxKind
+from grader.sandbox.choice import plan_sandbox
 from grader.wording import count
 
-MOST_LISTED = 20
+MAX_LISTED = 20
 
 
 class BatchOptions(NamedTuple):
@@ -123,18 +124,18 @@ def _take_in(batch: Batch, options: BatchOptions, course: list[Exercise], asked:
     with open_source(options.source, course, options.student, batch.term, batch.students) as source:
         taken = batch.choose_exercises(source, course, asked)
         _say(f"{source.layout}: {_counted(taken)}.")
-        papers = batch.papers()
+        bundles = batch.bundles()
         try:
             if options.cluster:
                 with _executor(options)() as (executor, _):
-                    conditions = executor.submit(worker.prepare, sandbox, papers).result()
+                    environment = executor.submit(worker.prepare, sandbox, bundles).result()
             else:
-                conditions = worker.prepare(sandbox, papers, announce)
+                environment = worker.environment_of(plan_sandbox(sandbox, list(batch.exercises.values()), announce))
         except SandboxUnavailable as error:
             advice = "Students' code runs only in Docker, unless you trust it and add `--sandbox local`."
             raise SandboxUnavailable(f"{error}\n{advice}" if options.sandbox is None else str(error)) from None
         batch.take_in(source, options.source, list(taken), e_mailed=options.student is not None)
-    return Dispatcher(batch.store, sandbox, papers, conditions)
+    return Dispatcher(batch.store, sandbox, bundles, environment)
 
 
 def _grade(dispatcher: Dispatcher, tasks: list[Hashes], open_executor: OpenExecutor) -> None:
@@ -167,9 +168,9 @@ def _summary(batch: Batch, rows: list[StudentRow], graded_now: int) -> list[str]
     graded = "1 answer was" if graded_now == 1 else f"{graded_now} answers were"
     lines = [*batch.notes, f"{count(len(rows), 'student')}: {statuses}. {graded} graded in this run."]
     unresolved = [row for row in rows if row.status in ("needs-review", "grader-error")]
-    lines += [f"  {row.student_id}: {row.status}: {row.note[:300]}" for row in unresolved[:MOST_LISTED]]
-    if len(unresolved) > MOST_LISTED:
-        lines.append(f"  and {len(unresolved) - MOST_LISTED} more")
+    lines += [f"  {row.student_id}: {row.status}: {row.note[:300]}" for row in unresolved[:MAX_LISTED]]
+    if len(unresolved) > MAX_LISTED:
+        lines.append(f"  and {len(unresolved) - MAX_LISTED} more")
     if counts["needs-review"]:
         lines.append(f"Enter your decisions in {folder / OVERRIDES}, then run this command again.")
     if counts["grader-error"]:

@@ -30,7 +30,7 @@ def command(exercise_id: str, course_folder: Path | None) -> None:
     if status_of(workspace, exercise, progress) in (Status.EDITED, Status.EXERCISE_CHANGED):
         say(f"The last grading is out of date; `grade {exercise.id}` renews it.", colour="yellow")
     if not progress.last.findings:
-        say(f"The last grading of {exercise.id} found nothing to mend: {progress.last.score}.")
+        say(f"The last grading of {exercise.id} found nothing to fix: {progress.last.score}.")
         return
 
     finding = progress.last.findings[0]

@@ -1,98 +1,65 @@
-"""`grade`: finds the command, and turns each kind of failure into its exit status."""
+"""The entry point. It sets up Ctrl-C before it imports anything else, and turns each failure into an exit status."""
 
 import gc
-import importlib
 import io
+import os
+import signal
 import sys
-from typing import NoReturn
+from contextlib import suppress
 
-import click
-
-from grader import __version__
-from grader.cli.options import announce
-from grader.errors import GradeError, GraderFailure
-
-# Each is a module of this package.
-COMMANDS = [
-    "init",
-    "list",
-    "show",
-    "quiz",
-    "hint",
-    "reset",
-    "doctor",
-    "batch",
-    "replay",
-    "ci",
-    "new",
-    "verify",
-    "release",
-]
 INTERRUPTED = 130
+_interrupted = False
 
 
-class _Commands(click.Group):
-    """Any name that is not a command is taken for an exercise."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        command: click.Command = importlib.import_module(
-            f"grader.cli.{cmd_name if cmd_name in COMMANDS else 'exercise'}"
-        ).command
-        return command
-
-
-@click.group(
-    cls=_Commands,
-    invoke_without_command=True,
-    subcommand_metavar="[EXERCISE [PATH] | COMMAND]",
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-@click.version_option(__version__, prog_name="grade")
-@click.pass_context
-def grade(context: click.Context) -> None:
-    """Grade concurrency exercises on a simulated clock.
-
-    `grade ex3` grades your answer to ex3; `grade ex3 --help` shows its options. `grade` alone says what to do next.
-
-    Exit status: 0 full marks, 1 less, 2 a wrong call or a bad course, 3 the grader could not do its job.
-    """
-    context.obj = list(COMMANDS)
-    if context.invoked_subcommand is None:
-        from grader.cli.standing import advise
-
-        advise()
-
-
-def main() -> NoReturn:
+def main() -> None:
     gc.set_threshold(100_000)  # most of a short run is imports, which make no garbage
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    status = _run()
-    gc.freeze()  # spares the collection at exit
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:  # a shell ignores it for a background job
+        signal.signal(signal.SIGINT, _on_interrupt)
+    sys.unraisablehook = _on_unraisable
+    try:
+        status = _run()
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    except KeyboardInterrupt:
+        _exit_interrupted()
+    gc.freeze()  # this skips the collection at exit
     sys.exit(status)
 
 
 def _run() -> int:
     """Status 1 means a lower score, so no failure may end as Python and click would end it."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
-        return int(grade.main(prog_name="grade", standalone_mode=False) or 0)
-    except click.ClickException as error:
-        error.show()
-        return 2
-    except click.Abort:
-        announce("Interrupted.")
-        return INTERRUPTED
-    except GradeError as error:
-        announce(f"Error: {error}")
-        return error.exit_status
-    except OSError as error:
-        announce(f"Error: {error}. Check the path, its permissions and the free disk space, then try again.")
-    except Exception:
-        import traceback
+        from grader.cli.commands import grade
 
-        announce(f"{traceback.format_exc()}Error: this is a fault in grade, not in your code. Please report it.")
-    return GraderFailure.exit_status
+        return int(grade.main(prog_name="grade", standalone_mode=False) or 0)
+    except Exception as error:
+        if _interrupted:  # imports, class statements and pytest turn a KeyboardInterrupt into other errors
+            raise KeyboardInterrupt from None
+        from grader.cli.commands import report_failure
+
+        return report_failure(error)
+
+
+def _on_interrupt(*_: object) -> None:
+    """The first Ctrl-C lets the command clean up. The second does not wait for that."""
+    global _interrupted
+    if _interrupted:
+        _exit_interrupted()
+    _interrupted = True
+    raise KeyboardInterrupt
+
+
+def _on_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python would print a Ctrl-C that arrives in a finalizer, and then carry on."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        _exit_interrupted()
+    sys.__unraisablehook__(unraisable)
+
+
+def _exit_interrupted() -> None:
+    """This is safe at any moment: files are replaced atomically, and child processes end when their input closes."""
+    with suppress(OSError):
+        os.write(2, b"Interrupted.\n")
+    os._exit(INTERRUPTED)

@@ -57,11 +57,13 @@ def _zero(entry: Entry, position: int, matching: Matching, zero_missing: bool) -
     # Even with --overwrite: the score is for work that reached the staff some other way.
     if entry.score:
         return LeftOut(entry.label, Reason.ALREADY_SCORED, f"has {entry.score} and no hand-in here")
-    spared = entry.spared or (matching.anyones and f"the hand-in {matching.anyones} may be this student's")
+    no_zero_reason = entry.no_zero_reason or (
+        matching.unplaced and f"the hand-in {matching.unplaced} may be this student's"
+    )
     if not zero_missing:
         reason = Reason.HANDED_IN_NOTHING if position in matching.pairs else Reason.NOT_IN_DOWNLOAD
-        return LeftOut(entry.label, reason, spared or "--zero-missing gives a zero")
-    return LeftOut(entry.label, Reason.ZERO_WITHHELD, spared) if spared else "0"
+        return LeftOut(entry.label, reason, no_zero_reason or "--zero-missing gives a zero")
+    return LeftOut(entry.label, Reason.ZERO_WITHHELD, no_zero_reason) if no_zero_reason else "0"
 
 
 def _render(gradebook: Gradebook, scores: list[tuple[Entry, str]]) -> bytes:

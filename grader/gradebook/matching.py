@@ -23,7 +23,7 @@ _NAME = "name"
 _CANDIDATES_SHOWN = 5
 
 # A kind of evidence and its comparable value.
-Clue = tuple[str, str]
+Key = tuple[str, str]
 
 
 class Pair(msgspec.Struct, frozen=True):
@@ -38,27 +38,27 @@ class Matching(msgspec.Struct, frozen=True):
     # Entries that an unpaired hand-in points to, each with that hand-in's label.
     contested: dict[int, str]
     # The label of a hand-in that could be the work of anyone in the gradebook, if there is one.
-    anyones: str
+    unplaced: str
 
 
 class _Roster:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
-        self.index: dict[Clue, set[int]] = defaultdict(set)
+        self.index: dict[Key, set[int]] = defaultdict(set)
         for position, entry in enumerate(entries):
-            for clue in _clues_to(entry):
-                self.index[clue].add(position)
+            for key in _keys_of(entry):
+                self.index[key].add(position)
         self.kinds = {kind for kind, _ in self.index}
 
-    def known(self, clues: Iterable[Clue]) -> list[Clue]:
-        return sorted(clue for clue in clues if clue in self.index)
+    def known(self, keys: Iterable[Key]) -> list[Key]:
+        return sorted(key for key in keys if key in self.index)
 
-    def by_name(self, name: str) -> list[Clue]:
+    def by_name(self, name: str) -> list[Key]:
         return self.known((_NAME, spelling) for spelling in name_spellings(name))
 
-    def sole_entry(self, ids: list[Clue], names: list[Clue]) -> int | None:
+    def sole_entry(self, ids: list[Key], names: list[Key]) -> int | None:
         """The one entry that the ids, or else the name, single out and that nothing contradicts."""
-        found = [self.index[clue] for clue in ids or names]
+        found = [self.index[key] for key in ids or names]
         # One unique id is enough, but every spelling of a name must be unique.
         deciding = min(found, key=len) if ids else max(found, key=len, default=set())
         if len(deciding) != 1:
@@ -67,21 +67,21 @@ class _Roster:
         agreed = all(position in each for each in found) and (not names or self.is_named(position, names))
         return position if agreed else None
 
-    def is_named(self, position: int, names: list[Clue]) -> bool:
-        return any(position in self.index[clue] for clue in names)
+    def is_named(self, position: int, names: list[Key]) -> bool:
+        return any(position in self.index[key] for key in names)
 
-    def describe(self, clues: list[Clue]) -> str:
-        some = chain.from_iterable(islice(self.index[clue], _CANDIDATES_SHOWN + 1) for clue in clues)
+    def describe(self, keys: list[Key]) -> str:
+        some = chain.from_iterable(islice(self.index[key], _CANDIDATES_SHOWN + 1) for key in keys)
         labels = [self.entries[position].label for position in sorted(set(some))]
         return " or ".join(labels[:_CANDIDATES_SHOWN]) + (" or others" if len(labels) > _CANDIDATES_SHOWN else "")
 
 
 class _Lookup(msgspec.Struct, frozen=True):
-    clues: list[Clue]
+    keys: list[Key]
     position: int | None = None
     reason: Reason = Reason.AMBIGUOUS
     detail: str = ""
-    could_be_anyones: bool = False
+    owner_unknown: bool = False
 
 
 def match_students(entries: Sequence[Entry], grades: Sequence[StudentGrade]) -> Matching:
@@ -92,25 +92,25 @@ def match_students(entries: Sequence[Entry], grades: Sequence[StudentGrade]) -> 
         claimants[lookup.position].append(grade.label)
 
     pairs, unpaired = {}, []
-    contested: dict[Clue, str] = {}
+    contested: dict[Key, str] = {}
     for grade, lookup in lookups:
         position, detail = lookup.position, lookup.detail
         if position is not None:
             if len(claimants[position]) == 1:
-                pairs[position] = Pair(grade, by_name=all(kind == _NAME for kind, _ in lookup.clues))
+                pairs[position] = Pair(grade, by_name=all(kind == _NAME for kind, _ in lookup.keys))
                 continue
             rivals = ", ".join(claimants[position][:_CANDIDATES_SHOWN])
             detail = f"{len(claimants[position])} hand-ins match {entries[position].label}: {rivals}"
         unpaired.append(LeftOut(grade.label, lookup.reason, detail))
-        contested |= dict.fromkeys(lookup.clues, grade.label)
+        contested |= dict.fromkeys(lookup.keys, grade.label)
 
     # With no pair at all, the export is likely that of another course or assignment.
-    anyones = (grade for grade, lookup in lookups if grade.handed_in and (lookup.could_be_anyones or not pairs))
+    unplaced = (grade for grade, lookup in lookups if grade.handed_in and (lookup.owner_unknown or not pairs))
     return Matching(
         pairs,
         unpaired,
-        {position: label for clue, label in contested.items() for position in roster.index[clue]},
-        next((grade.label for grade in anyones), ""),
+        {position: label for key, label in contested.items() for position in roster.index[key]},
+        next((grade.label for grade in unplaced), ""),
     )
 
 
@@ -126,7 +126,7 @@ def _look_up(roster: _Roster, grade: StudentGrade) -> _Lookup:
         if names:
             detail += f"; the name fits {roster.describe(names)}"
         issued = not _ISSUED_KINDS.isdisjoint(aliases)
-        return _Lookup(names, None, Reason.NOT_IN_GRADEBOOK, detail, could_be_anyones=not issued and not names)
+        return _Lookup(names, None, Reason.NOT_IN_GRADEBOOK, detail, owner_unknown=not issued and not names)
     # An id of a known kind must not be taken for one of another kind.
     if not grade.aliases:
         ids = roster.known([(_ANY_KIND, comparable_id(grade.student_id))])
@@ -136,29 +136,29 @@ def _look_up(roster: _Roster, grade: StudentGrade) -> _Lookup:
         if names := roster.by_name(rest):
             ids = roster.known([(_ANY_KIND, comparable_id(first_word))])
         if not ids:
-            return _Lookup([], None, Reason.NOT_IN_GRADEBOOK, "no row has this id or name", could_be_anyones=True)
+            return _Lookup([], None, Reason.NOT_IN_GRADEBOOK, "no row has this id or name", owner_unknown=True)
 
     return _weigh(roster, grade, ids, names)
 
 
-def _weigh(roster: _Roster, grade: StudentGrade, ids: list[Clue], names: list[Clue]) -> _Lookup:
-    """Whether the clues that the gradebook knows single out one entry beyond doubt."""
-    clues, name = ids + names, _real_name(grade)
+def _weigh(roster: _Roster, grade: StudentGrade, ids: list[Key], names: list[Key]) -> _Lookup:
+    """Whether the keys that the gradebook knows single out one entry beyond doubt."""
+    keys, name = ids + names, _real_name(grade)
     position = roster.sole_entry(ids, names)
     if position is None:
-        return _Lookup(clues, detail=f"could be {roster.describe(clues)}")
+        return _Lookup(keys, detail=f"could be {roster.describe(keys)}")
     entry = roster.entries[position]
     if _lost_its_zeros(entry, grade):
-        return _Lookup(clues, detail=f"the id of {entry.label} seems to have lost its leading zeros; export again")
+        return _Lookup(keys, detail=f"the id of {entry.label} seems to have lost its leading zeros; export again")
     renamed = bool(name and entry.name and not names) and set(name_words(name)).isdisjoint(name_words(entry.name))
     if renamed and _CONCLUSIVE_KINDS.isdisjoint(kind for kind, _ in ids):
-        return _Lookup(clues, detail=f"has the id of {entry.label}, but not the name", could_be_anyones=True)
+        return _Lookup(keys, detail=f"has the id of {entry.label}, but not the name", owner_unknown=True)
     # Canvas files a group's work under the group's name and the id of one member.
     by_canvas_id = bool(grade.aliases.get("canvas_id")) and "canvas_id" in roster.kinds
-    return _Lookup(clues, position, could_be_anyones=renamed and by_canvas_id)
+    return _Lookup(keys, position, owner_unknown=renamed and by_canvas_id)
 
 
-def _clues_to(entry: Entry) -> Iterable[Clue]:
+def _keys_of(entry: Entry) -> Iterable[Key]:
     for kind, value in entry.ids.items():
         value = comparable_id(value)
         yield from [(kind, value), (_ANY_KIND, value)]

@@ -81,7 +81,7 @@ def _entries(table: Table, form: Format, column: str) -> list[Entry]:
                 score="" if score == "-" or score in _AWAITING_SCORE else cells[column],
                 excused=score in _EXCUSED,
                 locked=f"line {row.line} {damage}" if damage else _why_locked(cells, score),
-                spared=_why_spared(name, own_ids, score, fold(cells["Status"])),
+                no_zero_reason=_why_no_zero(name, own_ids, score, fold(cells["Status"])),
             )
         )
     return entries
@@ -113,7 +113,7 @@ def _why_locked(cells: dict[str, str], score: str) -> str:
     return "not assigned to this student, or graded anonymously" if score == "n/a" else ""
 
 
-def _why_spared(name: str, ids: dict[str, str], score: str, status: str) -> str:
+def _why_no_zero(name: str, ids: dict[str, str], score: str, status: str) -> str:
     if score in _AWAITING_SCORE or status.startswith(("submitted", "draft")):
         return "the LMS shows work from this student; download the submissions again"
     is_canvas_test = sorted(name_words(name)) == ["student", "test"] and "sis_id" not in ids

@@ -35,7 +35,7 @@ class Entry(msgspec.Struct, frozen=True):
     # Why no score can be imported, if so.
     locked: str
     # Why the absence of a hand-in does not earn a zero, if so.
-    spared: str
+    no_zero_reason: str
 
     @property
     def label(self) -> str:

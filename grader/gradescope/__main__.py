@@ -11,5 +11,5 @@ if __name__ == "__main__":
         {"prepare": prepare, "run": run}[sys.argv[1]]()
     except Exception as error:
         print(error if isinstance(error, GradeError) else traceback.format_exc(), file=sys.stderr)
-        print("Nothing was scored, and no results.json was written. Mend the cause, then regrade.", file=sys.stderr)
+        print("Nothing was scored, and no results.json was written. Fix the cause, then regrade.", file=sys.stderr)
         sys.exit(GraderFailure.exit_status)

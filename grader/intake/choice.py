@@ -9,9 +9,9 @@ from msgspec import Struct
 from grader.intake.names import GRADERS_OWN_FOLDERS, folders_of_clones, importable, is_copy_of, listed
 from grader.intake.records import Answer, Wanted
 from grader.intake.tree import Refused
-from grader.intake.unpack import Allowance
+from grader.intake.unpack import Budget
 from grader.submission.files import (
-    MOST_BYTES,
+    MAX_BYTES,
     Submission,
     SubmissionTooLarge,
     helpers_among,
@@ -19,8 +19,8 @@ from grader.submission.files import (
     submission_from,
 )
 
-MOST_CANDIDATES = 50
-MOST_CANDIDATE_BYTES = 10_000_000  # a shared helper is searched for imports once for each candidate
+MAX_CANDIDATES = 50
+MAX_CANDIDATE_BYTES = 10_000_000  # a shared helper is searched for imports once for each candidate
 
 
 class Choices(Struct, frozen=True):
@@ -39,7 +39,7 @@ class _Candidate(Struct, frozen=True):
 
     @property
     def size(self) -> int:
-        return sum(map(len, self.submission.files.values())) if self.submission else MOST_BYTES
+        return sum(map(len, self.submission.files.values())) if self.submission else MAX_BYTES
 
 
 def choose(python: Mapping[str, bytes], others: Sequence[str], wanted: Sequence[Wanted]) -> Choices:
@@ -49,7 +49,7 @@ def choose(python: Mapping[str, bytes], others: Sequence[str], wanted: Sequence[
     paths = {path for path in (*python, *others) if basename(path) not in course_files}
     fits = {path: _exercises_for(path, source, wanted) for path, source in python.items() if path in paths}
     sources = _sources(python)
-    searched = Allowance(MOST_CANDIDATE_BYTES, "bytes in possible answers")
+    searched = Budget(MAX_CANDIDATE_BYTES, "bytes in possible answers")
 
     answers, notes, used = {}, [], set[str]()
     for exercise in wanted:
@@ -82,8 +82,8 @@ def _possible_answers(
     ruled_out = of_course - _lone_solutions(of_course, exercise, python)
     ruled_out |= helpers_among(elsewhere, python, exercise.file, exercise.entry)
     possible = [path for path in paths if path not in ruled_out]
-    if len(possible) > MOST_CANDIDATES:
-        raise Refused(f"more than {MOST_CANDIDATES} files could answer {exercise.exercise}")
+    if len(possible) > MAX_CANDIDATES:
+        raise Refused(f"more than {MAX_CANDIDATES} files could answer {exercise.exercise}")
     return possible
 
 

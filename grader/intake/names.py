@@ -69,6 +69,6 @@ def without_clutter(nodes: list[Node], folder_name: str = "") -> list[Node]:
     return [node for node in nodes if not is_clutter(node)]
 
 
-def listed(paths: Iterable[str], most: int = 8) -> str:
+def listed(paths: Iterable[str], limit: int = 8) -> str:
     ordered = sorted(paths)
-    return ", ".join(ordered[:most]) + (f" and {len(ordered) - most} more" if len(ordered) > most else "")
+    return ", ".join(ordered[:limit]) + (f" and {len(ordered) - limit} more" if len(ordered) > limit else "")

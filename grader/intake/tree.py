@@ -15,7 +15,7 @@ from typing import IO
 
 from msgspec import Struct
 
-LONGEST_NAME = 1000
+MAX_NAME_LENGTH = 1000
 _ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
 _LINK = "is a link"
 
@@ -67,18 +67,18 @@ def reading(path: str) -> Iterator[None]:
         raise Refused(f"{path} cannot be read ({cause or 'it is damaged'})") from error
 
 
-def read_start(file: File, most_bytes: int) -> bytes:
+def read_start(file: File, max_bytes: int) -> bytes:
     # In pieces, or zipfile holds the packed and the unpacked form at once.
     content = io.BytesIO()
     with file.open() as stream:
-        while piece := stream.read(min(1 << 16, most_bytes - content.tell())):
+        while piece := stream.read(min(1 << 16, max_bytes - content.tell())):
             content.write(piece)
     return content.getvalue()
 
 
 def clean_name(raw: bytes) -> str:
     """One printable path component. Bytes that are not UTF-8 are spelt out, so that names stay distinct."""
-    name = unicodedata.normalize("NFC", raw[:LONGEST_NAME].decode("utf-8", "backslashreplace"))
+    name = unicodedata.normalize("NFC", raw[:MAX_NAME_LENGTH].decode("utf-8", "backslashreplace"))
     return re.sub(r"[\x00-\x1f\x7f-\x9f\\/]", "_", name)
 
 
@@ -117,7 +117,7 @@ def _zip_level(archive: zipfile.ZipFile, members: list[tuple[bytes, zipfile.ZipI
 
 
 def _shown(path: bytes) -> str:
-    return "/".join(map(clean_name, path[:LONGEST_NAME].split(b"/")))
+    return "/".join(map(clean_name, path[:MAX_NAME_LENGTH].split(b"/")))
 
 
 def _zip_member(archive: zipfile.ZipFile, name: str, info: zipfile.ZipInfo) -> Node:

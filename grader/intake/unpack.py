@@ -7,38 +7,38 @@ from grader.intake.names import is_python, is_zip, without_clutter
 from grader.intake.tree import File, Folder, Forbidden, Node, Refused, read_start, reading, zip_nodes
 from grader.submission.files import READ_BYTES
 
-MOST_ZIP_BYTES = 150_000_000
-MOST_ZIP_ENTRIES = 100_000
-MOST_ZIP_DEPTH = 3
-MOST_FOLDER_DEPTH = 30
-MOST_OWN_ENTRIES = 5_000
-MOST_PYTHON_BYTES = 20_000_000
+MAX_ZIP_BYTES = 150_000_000
+MAX_ZIP_ENTRIES = 100_000
+MAX_ZIP_DEPTH = 3
+MAX_FOLDER_DEPTH = 30
+MAX_OWN_ENTRIES = 5_000
+MAX_PYTHON_BYTES = 20_000_000
 
 
-class Allowance:
+class Budget:
     """A limit that all the files of an attempt share, so that many small archives cannot add up to a bomb."""
 
-    def __init__(self, most: int, unit: str) -> None:
-        self._most, self._unit, self._spent = most, unit, 0
+    def __init__(self, limit: int, unit: str) -> None:
+        self._limit, self._unit, self._spent = limit, unit, 0
 
     def spend(self, amount: int, path: str) -> None:
         self._spent += amount
-        if self._spent > self._most:
-            raise Refused(f"{path} goes past the limit of {self._most:,} {self._unit}")
+        if self._spent > self._limit:
+            raise Refused(f"{path} goes past the limit of {self._limit:,} {self._unit}")
 
 
 class Unpacker:
     def __init__(self) -> None:
         self.python: dict[str, bytes] = {}
         self.others: list[str] = []  # never read
-        self._zip_bytes = Allowance(MOST_ZIP_BYTES, "bytes of zip files")
-        self._zip_entries = Allowance(MOST_ZIP_ENTRIES, "entries in zip files")
-        self._own_entries = Allowance(MOST_OWN_ENTRIES, "files and folders")
-        self._python_bytes = Allowance(MOST_PYTHON_BYTES, "bytes of Python")
+        self._zip_bytes = Budget(MAX_ZIP_BYTES, "bytes of zip files")
+        self._zip_entries = Budget(MAX_ZIP_ENTRIES, "entries in zip files")
+        self._own_entries = Budget(MAX_OWN_ENTRIES, "files and folders")
+        self._python_bytes = Budget(MAX_PYTHON_BYTES, "bytes of Python")
 
     def add(self, nodes: list[Node], folder: str = "", zip_depth: int = 0) -> None:
-        if folder.count("/") > MOST_FOLDER_DEPTH:
-            raise Refused(f"{folder} lies more than {MOST_FOLDER_DEPTH} folders deep")
+        if folder.count("/") > MAX_FOLDER_DEPTH:
+            raise Refused(f"{folder} lies more than {MAX_FOLDER_DEPTH} folders deep")
         for node in without_clutter(nodes, folder[:-1].rpartition("/")[2]):
             path = folder + node.name
             self._own_entries.spend(1, path)
@@ -47,8 +47,8 @@ class Unpacker:
             if isinstance(node, Folder):
                 self.add(self.inside(node, path), f"{path}/" if node.name else folder, zip_depth)
             elif is_zip(node.name):
-                if zip_depth == MOST_ZIP_DEPTH:
-                    raise Refused(f"{path} lies inside {MOST_ZIP_DEPTH} other zip files")
+                if zip_depth == MAX_ZIP_DEPTH:
+                    raise Refused(f"{path} lies inside {MAX_ZIP_DEPTH} other zip files")
                 self.add(self.inside(node, path), f"{path}/", zip_depth + 1)
             elif is_python(node.name):
                 self._add_python(node, folder)

@@ -12,9 +12,9 @@ from msgspec import Struct
 from grader.errors import UsageError
 from grader.storage import content_hash
 
-MOST_FILES = 200
-MOST_BYTES = 2_000_000
-READ_BYTES = MOST_BYTES + 1  # enough of a file for it to be refused as too large
+MAX_FILES = 200
+MAX_BYTES = 2_000_000
+READ_BYTES = MAX_BYTES + 1  # enough of a file for it to be refused as too large
 _IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:import|from)\b|import_module\(|__import__\(")
 
 # Gives the files of a top-level module or package, by path relative to the answer's folder.
@@ -104,10 +104,10 @@ def _with_helpers(name: str, source: bytes, find: FindModule) -> Submission:
     size = len(source)
 
     def check_limits() -> None:
-        if size > MOST_BYTES or len(files) > MOST_FILES:
+        if size > MAX_BYTES or len(files) > MAX_FILES:
             raise SubmissionTooLarge(
-                f"{name} and the modules that it imports exceed {MOST_BYTES // 10**6} MB or "
-                f"{MOST_FILES} files. Hand in the source code alone."
+                f"{name} and the modules that it imports exceed {MAX_BYTES // 10**6} MB or "
+                f"{MAX_FILES} files. Hand in the source code alone."
             )
 
     check_limits()

@@ -2,12 +2,14 @@ import errno
 import os
 import signal
 import subprocess
+from concurrent.futures import BrokenExecutor
 
 import docker
 import pytest
 
+from grader.batch.executors import local_executor
 from grader.cli.batch_run import BatchOptions, run_batch
-from tests.answers import BUSY, RIGHT, containers_of, copy_course, edit, eventually, mark_containers
+from tests.answers import BUSY, RIGHT, containers_of, copy_course, edit, eventually, mark_containers, write
 from tests.batch.relay import relay_to_daemon
 from tests.conftest import GRADE
 
@@ -103,3 +105,58 @@ def test_a_full_disk_loses_nothing(batch, folders, out, monkeypatch, writes_befo
         run_batch(BatchOptions(**options | {"exercise_ids": (), "dropped_ids": ()}))
     assert batch(source)["alpha"]["total"] == "10"
     assert not list(out.rglob("*.draft"))
+
+
+def interruptible(command, tmp_path, **env):
+    """Started as a terminal starts it, with an empty TMPDIR."""
+    (tmp_path / "tmp").mkdir()
+    return subprocess.Popen(
+        command,
+        env=os.environ | {"TMPDIR": str(tmp_path / "tmp")} | env,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
+@pytest.mark.parametrize(
+    ("moment", "how"),
+    [("grade-*", signal.SIGINT), ("*/*/ex3/test_hidden.py", signal.SIGINT), ("*/*/ex3/*/*.pyc", signal.SIGKILL)],
+    ids=["ctrl-c while workers start", "ctrl-c while they grade", "kill-9"],
+)
+def test_an_interrupted_batch_ends_quietly_and_leaves_no_suite_behind(folders, out, tmp_path, moment, how):
+    source = folders(**{f"student{n}": f"# {n}\n{BUSY}" for n in range(6)})
+    running = interruptible([GRADE, "batch", source, "--out", out, "--sandbox=local", "--jobs=1"], tmp_path)
+    eventually(lambda: list((tmp_path / "tmp").glob(moment)))
+    os.killpg(running.pid, how)
+    errors = running.communicate()[1]  # the workers share this pipe, so they have ended too
+    assert (running.returncode, errors.strip()) == ((130, "Interrupted.") if how == signal.SIGINT else (-9, ""))
+    assert list((tmp_path / "tmp").iterdir()) == []
+
+
+PRESS_CTRL_C = "import signal\ndef press(*_):\n    signal.raise_signal(signal.SIGINT)\n"
+
+
+@pytest.mark.parametrize("module", ["click", "yaml"])
+@pytest.mark.parametrize(
+    "moment",
+    [
+        "press()",
+        "class Field:\n    __set_name__ = press\nclass Record:\n    field = Field()",
+        "class Garbage:\n    __del__ = press\nGarbage()",
+        "try:\n    press()\nexcept BaseException:\n    raise ImportError('initialization failed')",
+    ],
+    ids=["in a module", "in a class statement", "in a finalizer", "in an extension"],
+)
+def test_ctrl_c_during_an_import_is_status_130(tmp_path, module, moment):
+    write(tmp_path / f"modules/{module}.py", PRESS_CTRL_C + moment)
+    running = interruptible([GRADE, "list"], tmp_path, PYTHONPATH=str(tmp_path / "modules"))
+    assert (running.communicate()[1].strip(), running.returncode) == ("Interrupted.", 130)
+
+
+def test_a_worker_that_dies_fails_only_its_own_task():
+    with local_executor(1) as (pool, _):
+        dying, printing = pool.submit(os._exit, 1), pool.submit(os.write, 1, b"noise")
+        assert isinstance(dying.exception(), BrokenExecutor)
+        assert printing.result() == 5

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.batch.merging import Origin, merge, standing
+from grader.batch.merging import Origin, counted_attempt, merge
 from grader.batch.records import Attempt, Student
 from grader.batch.store import file_stem
 from grader.intake import Answer, HandIn
@@ -24,7 +24,7 @@ def upload(student, source, code, day=None, late=None, name="Student Alpha", e_m
         Origin(source, e_mailed, False),
         lambda s: s.source.decode(),
     )
-    counted, review, _ = standing(student.entries["ex"].attempts)
+    counted, review, _ = counted_attempt(student.entries["ex"].attempts)
     return counted and counted.submission, review
 
 
@@ -79,5 +79,5 @@ def test_file_stems_are_distinct_and_plain(ids):
 
 def test_a_late_upload_does_not_settle_an_on_time_one_that_is_in_doubt():
     in_doubt = Attempt(None, review="two files", late=False)
-    assert "late upload" in standing([in_doubt, Attempt("b", late=True)]).review
-    assert standing([in_doubt, Attempt("b", late=False)])[:2] == (Attempt("b", late=False), "")
+    assert "late upload" in counted_attempt([in_doubt, Attempt("b", late=True)]).review
+    assert counted_attempt([in_doubt, Attempt("b", late=False)])[:2] == (Attempt("b", late=False), "")

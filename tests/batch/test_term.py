@@ -72,7 +72,7 @@ def test_an_override_that_cannot_be_applied_stops_the_run(batch, folders, out, l
     assert words in batch.done.stderr and "overrides.csv, line" in batch.done.stderr
 
 
-def test_a_mended_test_is_recorded_held_and_replayed(batch, folders, table, cli, out, tmp_path):
+def test_a_fixed_test_is_recorded_held_and_replayed(batch, folders, table, cli, out, tmp_path):
     course, source = copy_course(tmp_path / "course"), folders(alpha=TWO_WORKERS, beta=RIGHT)
     batch(source, "--course", course)
     edit(course / "exercises/ex3/test_hidden.py", "* 1.1", "* 0.5")
@@ -153,7 +153,7 @@ def test_work_on_a_dropped_exercise_stays_recognised_without_the_course(batch, f
     assert batch(source, "--exercise", "ex2")["beta"]["ex2"] == "0"
 
 
-def test_a_mended_course_outlives_a_run_without_it_and_old_stubs_stay_untouched(batch, folders, tmp_path):
+def test_a_fixed_course_outlives_a_run_without_it_and_old_stubs_stay_untouched(batch, folders, tmp_path):
     course, source = copy_course(tmp_path / "course"), folders(alpha=RIGHT)
     write(source / "alpha/indexer.py", (course / "exercises/ex2/indexer.py").read_text())
     batch(source, "--course", course)

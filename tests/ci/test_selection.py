@@ -146,7 +146,7 @@ def test_a_separate_course_checkout_holds_no_answer_and_folders_tell_namesakes_a
     assert chosen(repo.folder, course=twin_course) == {"two": "two/cruncher.py"}
 
 
-def test_a_shallow_clone_says_what_to_fetch_and_that_mends_it(repo, tmp_path):
+def test_a_shallow_clone_says_what_to_fetch_and_that_fixes_it(repo, tmp_path):
     base = repo.pull_request(WORKSPACE, {"ex3/cruncher.py": CRUNCHER})
     repo.git("clone", "--depth=1", repo.folder.as_uri(), tmp_path / "shallow")
     with pytest.raises(UsageError, match="fetch-depth: 0") as refusal:

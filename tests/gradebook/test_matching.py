@@ -77,7 +77,7 @@ def test_a_namesake_who_left_the_course_gives_neither_a_score_nor_a_zero(tmp_pat
         pytest.param([hand_in("999", "zetapupil", canvas_id="999")], {}, id="another course"),
     ],
 )
-def test_no_zeros_while_a_hand_in_could_be_anyones(tmp_path, grades, scores):
+def test_no_zeros_while_a_hand_in_owner_unknown(tmp_path, grades, scores):
     upload = fill(tmp_path, CANVAS, *grades, zero_missing=True)
     assert canvas_scores(upload) == scores
     assert reasons(upload)["Béta, Student (102)"] == Reason.ZERO_WITHHELD

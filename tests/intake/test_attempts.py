@@ -35,7 +35,7 @@ def test_a_later_attempt_that_may_hold_newer_work_needs_review(tmp_path, name):
     assert name in with_attempts(tmp_path, {"fetcher.py": work()}, {name: b"?"}).review
 
 
-def test_a_refused_attempt_is_mended_by_a_later_one(tmp_path):
+def test_a_refused_attempt_is_fixed_by_a_later_one(tmp_path):
     one = with_attempts(tmp_path, {"broken.zip": b"?"}, {"fetcher.py": work()})
     assert (source_of(one), one.review) == (work(), "")
     assert "broken.zip" in one.notes[-1]

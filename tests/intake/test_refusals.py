@@ -62,7 +62,7 @@ def test_a_bad_archive_is_refused_for_that_student_alone(tmp_path, case):
 
 
 def test_archives_share_one_size_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(unpack, "MOST_ZIP_BYTES", 10_000)
+    monkeypatch.setattr(unpack, "MAX_ZIP_BYTES", 10_000)
     part = zipped({"data": bytes(4000)}, zipfile.ZIP_STORED)
     archive = zipped({f"{n}.zip": part for n in range(3)})
     assert "bytes of zip files" in beside_a_good_student(tmp_path, archive).review

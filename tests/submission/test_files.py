@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.submission.files import MOST_BYTES, SubmissionTooLarge, read_submission, submission_from
+from grader.submission.files import MAX_BYTES, SubmissionTooLarge, read_submission, submission_from
 from tests.answers import write
 
 
@@ -19,7 +19,7 @@ def test_only_imported_helpers_come_along(tmp_path):
 
 def test_too_much_is_refused(tmp_path):
     with pytest.raises(SubmissionTooLarge):
-        read_submission(write(tmp_path / "answer.py", "#" * (MOST_BYTES + 1)))
+        read_submission(write(tmp_path / "answer.py", "#" * (MAX_BYTES + 1)))
 
 
 @settings(derandomize=True, database=None)

@@ -9,12 +9,12 @@ from grader.intake.layouts.upload import Layout
 from grader.intake.names import GRADERS_OWN_FOLDERS, is_sidecar, is_zip, listed, without_clutter
 from grader.intake.records import Wanted
 from grader.intake.tree import Folder, Forbidden, Node, Refused
-from grader.intake.unpack import MOST_FOLDER_DEPTH, Unpacker
+from grader.intake.unpack import MAX_FOLDER_DEPTH, Unpacker
 
 # Canvas comes last because its pattern is the loosest.
 _LMS_READERS = (gradescope.read, moodle.read, blackboard.read, brightspace.read, canvas.read)
 
-FEWEST_IN_A_CLASS = 2
+MIN_CLASS_SIZE = 2
 _OF_A_CLONE = ("docs", "solutions", *GRADERS_OWN_FOLDERS)
 
 _Level = tuple[str, list[Node]]  # a folder's or a zip's name, and all that it holds
@@ -28,7 +28,7 @@ def find_layout(name: str, nodes: list[Node], wanted: Sequence[Wanted]) -> Layou
         if plain.is_one_students_work(entries, wanted):
             _refuse_if_it_may_be_a_class(levels, entries, wanted)
             levels = _down_to_lone_student(levels)
-        elif len(levels) < MOST_FOLDER_DEPTH and (inner := _enclosed(entries, unpacker)):
+        elif len(levels) < MAX_FOLDER_DEPTH and (inner := _enclosed(entries, unpacker)):
             levels.append(inner)
             continue
         layout = _plain_layout(levels, wanted)
@@ -82,7 +82,7 @@ def _refuse_if_it_may_be_a_class(levels: list[_Level], entries: list[Node], want
     """An instructor's workspace beside the students looks just like a student's beside their backups."""
     marks = plain.marks_of_a_workspace(entries, wanted)
     others = [node.name for node in entries if plain.may_be_work(node) and node.name not in {*marks, *_OF_A_CLONE}]
-    if len(levels) == 1 or len(others) >= FEWEST_IN_A_CLASS:
+    if len(levels) == 1 or len(others) >= MIN_CLASS_SIZE:
         beside = f" beside {listed(others, 3)}" if others else ""
         raise Refused(
             f"{levels[-1][0]} holds {listed(marks, 3)}{beside}, as one student's work would. "

@@ -10,7 +10,7 @@ from grader.intake.layouts.upload import Layout, Upload, as_named, split_by
 from grader.intake.tree import READ_ERRORS, File, Node, clean_name, read_start
 
 _NAME = re.compile(r"(?P<stem>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))")
-_MOST_RECEIPT_BYTES = 200_000
+_MAX_RECEIPT_BYTES = 200_000
 
 
 def read(nodes: list[Node]) -> Layout:
@@ -46,7 +46,7 @@ def read(nodes: list[Node]) -> Layout:
 
 def _receipt(file: File) -> str:
     with suppress(*READ_ERRORS):  # the file names say enough without it
-        return read_start(file, _MOST_RECEIPT_BYTES).decode("utf-8-sig", "replace")
+        return read_start(file, _MAX_RECEIPT_BYTES).decode("utf-8-sig", "replace")
     return ""
 
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 from grader.report.pages.mistakes import Wording, wording_of
 from grader.report.pages.rendering import render
 
-MOST_BANDS = 10
+MAX_BANDS = 10
 # The most urgent first, which is the order of the page.
 STATUSES = {"grader-error": "Grader error", "needs-review": "Needs review", "missing": "Missing", "graded": "Graded"}
 
@@ -93,7 +93,7 @@ def _summary(exercise: ExerciseColumn, students: Sequence[StudentRow]) -> _Summa
 
 def _bands(totals: list[float], max_total: int) -> list[tuple[str, int]]:
     """How many totals fall in each band, from the top. Full marks are a band of their own."""
-    width = max(1, math.ceil(max_total / MOST_BANDS))
+    width = max(1, math.ceil(max_total / MAX_BANDS))
     counts = Counter(max_total if total >= max_total else int(max(0, total) // width) * width for total in totals)
     lower = [(f"{low} to <{min(low + width, max_total)}", counts[low]) for low in range(0, max_total, width)]
     return [("Full marks", counts[max_total]), *reversed(lower)]

@@ -1,4 +1,4 @@
-"""Where a student stands: the rows of `grade list`, and what bare `grade` advises."""
+"""A student's progress: the rows of `grade list`, and what bare `grade` advises."""
 
 import os
 from pathlib import Path
