@@ -21,15 +21,26 @@ JUDGE_FOLDER = "/run/grade"
 ABANDONED_AFTER_SECONDS = 60
 
 
+def _tmpfs_mounts(daemon: Daemon) -> dict[str, str]:
+    modes = {"/tmp": 1777, JUDGE_FOLDER: 755}
+    if daemon.is_podman:
+        # Podman refuses `nr_inodes`, so only the memory limit bounds the number of files. Left to itself, it makes
+        # /var/tmp and /run/lock writable for everyone, and files there would last from one call to the next.
+        modes |= {"/var/tmp": 755, "/run": 755}
+        options = "noexec,notmpcopyup"
+    else:
+        options = "noexec,nr_inodes=20k"
+    return {folder: f"size=64m,mode={mode},{options}" for folder, mode in modes.items()}
+
+
 def _host_config(daemon: Daemon, limits: list[Limits]) -> Any:
     # The judge enforces the exercise's limits, the same in both sandboxes. The kernel's higher ones back them up.
     memory = f"{max(limit.memory_mb for limit in limits) * 3 // 2 + 256}m"
-    tmpfs = "size=64m" if daemon.is_podman else "size=64m,nr_inodes=20k"
     return daemon.create_host_config(
         auto_remove=True,
         network_mode="none",
         read_only=True,
-        tmpfs={"/tmp": f"{tmpfs},mode=1777", JUDGE_FOLDER: f"{tmpfs},mode=755"},
+        tmpfs=_tmpfs_mounts(daemon),
         shm_size="64m",
         mem_limit=memory,
         memswap_limit=memory,
