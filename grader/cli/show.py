@@ -1,6 +1,8 @@
 """`grade show`"""
 
+import sys
 from pathlib import Path
+from typing import cast
 
 import click
 
@@ -14,13 +16,35 @@ def command(exercise_id: str, course_folder: Path | None) -> None:
     """Show an exercise's lesson."""
     from grader.cli.student import course_for
     from grader.course.exercise import LESSON
-    from grader.report.prose import Look
     from grader.report.text import harmless
 
     lesson = harmless(course_for(course_folder).exercise(exercise_id).files[LESSON].decode("utf-8-sig", "replace"))
-    look = Look.of_standard_output()
-    if look.width:  # a pipe gets the Markdown itself
-        from grader.report.lesson import render_lesson
+    if sys.stdout.isatty():
+        _print_formatted(lesson)
+    else:
+        click.echo(lesson.rstrip())
 
-        lesson = render_lesson(lesson, look)
-    click.echo(lesson.rstrip())
+
+def _print_formatted(lesson: str) -> None:
+    """By default, rich drops text in angle brackets, and cuts off a word that is wider than its table column."""
+    from markdown_it import MarkdownIt
+    from rich.console import Console, ConsoleOptions, RenderResult
+    from rich.markdown import Markdown, TableElement
+    from rich.table import Table
+
+    from grader.report.prose import WIDEST
+
+    class FoldedTable(TableElement):
+        def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+            for table in super().__rich_console__(console, options):
+                for column in cast(Table, table).columns:
+                    column.overflow = "fold"
+                yield table
+
+    class Lesson(Markdown):
+        elements = Markdown.elements | {"table_open": FoldedTable}
+
+    markdown = Lesson("", code_theme="ansi_dark", hyperlinks=False)
+    markdown.parsed = MarkdownIt("commonmark", {"html": False}).enable("table").parse(lesson)
+    console = Console()
+    console.print(markdown, width=min(console.width, WIDEST))

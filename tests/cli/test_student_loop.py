@@ -4,11 +4,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import click
 import pytest
 
-from grader.report.lesson import render_lesson
-from grader.report.prose import Look
 from tests.answers import edit, write
 from tests.cli.lessons import LESSON, RAISES, RIGHT, STUB, enrol
 from tests.conftest import GRADE
@@ -193,13 +190,3 @@ def test_a_pipe_gets_the_markdown_also_in_cp1252(cli, work, tmp_path):
     edit(work / "one/lesson.md", "Doubling", "My notes")
     assert cli("show", "one").stdout == LESSON
     assert cli("show", "one", env={"PYTHONIOENCODING": "cp1252"}).stdout == LESSON.replace("→", "\\u2192")
-
-
-@pytest.mark.parametrize("width", [26, 40, 100])
-@pytest.mark.parametrize("coloured", [False, True])
-def test_a_lesson_fits_the_terminal_and_loses_no_word(width, coloured):
-    shown = render_lesson(LESSON, Look(width, coloured))
-    plain = click.unstyle(shown)
-    assert (shown != plain) == coloured and "**" not in plain and "|" not in plain
-    assert all(len(line) <= width for line in plain.splitlines() if "https://" not in line)
-    assert all(word in plain for word in ("double(2)  # 4", "https://example.org/manual", "whole", "Points", "10"))
