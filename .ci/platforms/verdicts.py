@@ -50,7 +50,10 @@ def image_name() -> str | None:
 
 
 def agrees(subject: str, expected: object, found: object) -> bool:
-    print(f"ok    {subject}" if found == expected else f"DIFF  {subject}: expected {expected!a}, got {found!a}", flush=True)
+    print(
+        f"ok    {subject}" if found == expected else f"DIFF  {subject}: expected {expected!a}, got {found!a}",
+        flush=True,
+    )
     return found == expected
 
 

@@ -37,6 +37,7 @@ class Daemon(docker.APIClient):
             options["timeout"] = QUERY_TIMEOUT_SECONDS
         else:
             options["timeout"] = COMMIT_TIMEOUT_SECONDS if "/commit?" in request.path_url else ACTION_TIMEOUT_SECONDS
+        options["verify"] = self.verify  # or else REQUESTS_CA_BUNDLE would replace the CA in DOCKER_CERT_PATH
         return super().send(request, **options)
 
 

@@ -89,10 +89,10 @@ def _inspect(daemon: Daemon, name: str) -> dict[str, Any] | None:
 
 def _pull(daemon: Daemon, name: str, announce: Announce) -> dict[str, Any]:
     cause = "the image did not arrive"
-    credentials, helper_problem = _credentials_for(name)
+    helper_problem = _credential_helper_problem(name)
     announce(f"Pulling {name}, once.")
     try:
-        for event in daemon.pull(name, stream=True, decode=True, auth_config=credentials):
+        for event in daemon.pull(name, stream=True, decode=True, auth_config={} if helper_problem else None):
             cause = event.get("errorDetail", {}).get("message", cause)
             if event.get("status") == "Pull complete":
                 announce(f"  layer {event.get('id', '')} is complete")
@@ -106,14 +106,14 @@ def _pull(daemon: Daemon, name: str, announce: Announce) -> dict[str, Any]:
     )
 
 
-def _credentials_for(name: str) -> tuple[dict[str, Any], str]:
+def _credential_helper_problem(name: str) -> str:
     """A public image needs no login. So a broken credential helper is only mentioned if the pull then fails."""
     try:
         with warnings.catch_warnings(action="ignore"):  # a missing helper gives a warning as well as the error
-            registry, _ = auth.resolve_repository_name(name)
-            return auth.load_config().resolve_authconfig(registry) or {}, ""
+            auth.load_config().resolve_authconfig(auth.split_repo_name(name)[0])
     except Exception as error:
-        return {}, f"\nNo login was sent, because Docker's credential helper failed: {describe(error)}"
+        return f"\nNo login was sent, because Docker's credential helper failed: {error}"
+    return ""
 
 
 def _build(

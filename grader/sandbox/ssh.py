@@ -79,7 +79,7 @@ class _Adapter(HTTPAdapter):
 class _SshDaemon(Daemon):
     def __init__(self, adapter: _Adapter) -> None:
         self._adapter = adapter
-        super().__init__("tcp://docker:2375")  # only the Host header comes from this address
+        super().__init__("tcp://localhost:2375")  # only the Host header comes from this address
 
     def get_adapter(self, url: str) -> _Adapter:
         return self._adapter
@@ -97,7 +97,7 @@ def connect_over_ssh(address: str) -> Daemon:
     ]
     errors: list[str] = []
     try:
-        return _SshDaemon(_Adapter(_Pool("docker", maxsize=4, command=command, errors=errors)))
+        return _SshDaemon(_Adapter(_Pool("localhost", maxsize=4, command=command, errors=errors)))
     except Exception as error:
         raise SandboxUnavailable(
             f"Docker at {address} cannot be reached. Check that `ssh` logs in there without a question or a "
