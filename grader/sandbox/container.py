@@ -18,7 +18,8 @@ from grader.sandbox.sandbox import Sandbox, judge_command
 LABEL = "grade.sandbox"
 SUBMISSION_USER = "60000"
 JUDGE_FOLDER = "/run/grade"
-ABANDONED_AFTER_SECONDS = 60
+MAX_START_SECONDS = 60
+MAX_BUILD_SECONDS = 3600
 
 
 def _tmpfs_mounts(daemon: Daemon) -> dict[str, str]:
@@ -109,8 +110,10 @@ class Container(Sandbox):
 
 
 def remove_abandoned(daemon: Daemon) -> None:
-    """A grader that is killed between creating a container and starting it leaves one that never ran."""
+    """A grader that is killed before it starts a sandbox, or during a build, leaves a container that is not running."""
     with suppress(Exception):  # another grading may be removing the same one
-        for found in daemon.containers(all=True, filters={"label": LABEL, "status": "created"}):
-            if time.time() - found["Created"] > ABANDONED_AFTER_SECONDS:
+        for found in daemon.containers(all=True, filters={"label": image.LABEL, "status": ["created", "exited"]}):
+            age = time.time() - found["Created"]
+            is_build = found["Names"][0].startswith(f"/{image.BUILD_CONTAINER_PREFIX}")
+            if (LABEL in found["Labels"] and age > MAX_START_SECONDS) or (is_build and age > MAX_BUILD_SECONDS):
                 daemon.remove_container(found["Id"], v=True)

@@ -8,10 +8,9 @@ import io
 import json
 import os
 import tarfile
-import time
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +28,8 @@ from grader.wording import Announce
 DEFAULT_BASE = "python:3.13-slim"
 ROOT = "/opt/grade"
 REPOSITORY = "grade-sandbox"
+LABEL = "grade.image"
 BUILD_CONTAINER_PREFIX = "grade-build-"
-BUILD_ABANDONED_AFTER_SECONDS = 3600
 
 
 def base_image() -> str:
@@ -54,13 +53,9 @@ def ensure_image(daemon: Daemon, requirements: Iterable[str], announce: Announce
     if _inspect(daemon, name):
         return name
 
-    from filelock import FileLock
-
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    with FileLock(cache_folder() / f"image-{recipe[:20]}.lock"):  # if gradings start together, only one builds
+    with _build_lock(recipe):
         if _inspect(daemon, name):
             return name
-        _remove_abandoned_builds(daemon)
         # The first image of a recipe gets a second tag. Later releases start from it, and only replace the judge.
         first_tag = f"first-{recipe[:20]}"
         if first := _inspect(daemon, f"{REPOSITORY}:{first_tag}"):
@@ -70,6 +65,22 @@ def ensure_image(daemon: Daemon, requirements: Iterable[str], announce: Announce
             announce(f"Building the sandbox image from {base_image()}, once.")
             _build(daemon, base["Id"], script, judge, sets, [tag, first_tag], announce)
     return name
+
+
+@contextmanager
+def _build_lock(recipe: str) -> Iterator[None]:
+    """If gradings start together, only one builds."""
+    from filelock import FileLock
+
+    try:
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        with FileLock(cache_folder() / f"image-{recipe[:20]}.lock"):
+            yield
+    except OSError as error:
+        raise SandboxUnavailable(
+            f"The sandbox image cannot be built. Check the permissions and free space of {cache_folder()}. "
+            f"Cause: {error}"
+        ) from None
 
 
 def _content_of(image: dict[str, Any]) -> object:
@@ -130,7 +141,7 @@ def _build(
         parent,
         name=BUILD_CONTAINER_PREFIX + os.urandom(8).hex(),
         entrypoint=["python3", "-s", "-c", script, ROOT],
-        labels={"grade.image": "1"},
+        labels={LABEL: "1"},
         host_config=daemon.create_host_config(network_mode="none", log_config={"Type": "none"}),  # type: ignore[arg-type]
     )
     with closing(container):
@@ -187,11 +198,3 @@ def _archive(files: dict[str, bytes]) -> bytes:
             entry.size = len(content)
             archive.addfile(entry, io.BytesIO(content))
     return buffer.getvalue()
-
-
-def _remove_abandoned_builds(daemon: Daemon) -> None:
-    """A grader that is killed during a build leaves a stopped container."""
-    with suppress(Exception):  # another grading may be removing the same one
-        for found in daemon.containers(all=True, filters={"name": BUILD_CONTAINER_PREFIX, "label": "grade.image"}):
-            if found["State"] != "running" and time.time() - found["Created"] > BUILD_ABANDONED_AFTER_SECONDS:
-                daemon.remove_container(found["Id"], v=True)

@@ -11,9 +11,9 @@ from tests.batch.relay import DAEMON
 MUTE = b""
 
 
-def refusal(message):
+def refusal(message, status=500):
     body = b'{"message": "%b"}' % message.encode()
-    return b"HTTP/1.1 500 Error\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body)
+    return b"HTTP/1.1 %d Error\r\nContent-Length: %d\r\n\r\n%b" % (status, len(body), body)
 
 
 def event_stream(*events):

@@ -1,8 +1,16 @@
 """What every engine must enforce. `.ci/vm` also runs these on cgroup v2, with Docker and with rootless Podman."""
 
 import json
+import os
+import subprocess
+import sys
+import textwrap
 
 import pytest
+
+from grader.sandbox import container, image
+from grader.sandbox.daemon import connect
+from tests.answers import eventually
 
 pytestmark = pytest.mark.docker
 
@@ -36,3 +44,43 @@ def test_only_the_folders_that_the_judge_empties_are_writable_and_the_kernel_has
         "memory_mb": 1792,
         "pids": 800,
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "age", "removed"),
+    [
+        ("sandbox-", [container.LABEL], 120, True),
+        ("sandbox-", [container.LABEL], 0, False),
+        (image.BUILD_CONTAINER_PREFIX, [], 7200, True),
+        (image.BUILD_CONTAINER_PREFIX, [], 120, False),
+        ("the-users-own-", [], 7200, False),
+    ],
+)
+def test_only_containers_that_a_killed_grader_left_are_removed(monkeypatch, name, labels, age, removed):
+    daemon = connect()
+    built, listed = image.ensure_image(daemon, [], print), daemon.containers
+    id = daemon.create_container(built, "true", name=name + os.urandom(4).hex(), labels=labels)["Id"]
+
+    def only_ours_and_older(**options):
+        return [found | {"Created": found["Created"] - age} for found in listed(**options) if found["Id"] == id]
+
+    monkeypatch.setattr(daemon, "containers", only_ours_and_older)
+    container.remove_abandoned(daemon)
+    if left := listed(all=True, filters={"id": id}):
+        daemon.remove_container(id)
+    assert bool(left) != removed
+
+
+def test_the_container_is_removed_when_its_grader_is_killed():
+    program = textwrap.dedent("""
+        from grader.course.course import Course
+        from grader.sandbox.choice import plan_sandbox
+        sandbox = plan_sandbox("docker", [Course().exercise("ex3")], lambda _: None).open()
+        print(sandbox.id, flush=True)
+        input()
+    """)
+    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as grader:
+        ours = {"id": grader.stdout.readline().decode().strip()}
+        eventually(lambda: connect().containers(filters=ours | {"status": "running"}))
+        grader.kill()
+    eventually(lambda: not connect().containers(all=True, filters=ours))

@@ -53,6 +53,12 @@ def test_own_work_is_graded_locally_if_the_daemon_goes_mute(grade_after, relay, 
     assert_graded_locally(grade_after(SHORT_TIMEOUTS, "ex3", "--json", env=relay.environment), "")
 
 
+def test_own_work_is_graded_locally_if_the_cache_cannot_be_written(relay, cli, workspace, tmp_path):
+    relay.answers["/images/grade-sandbox"] = refusal("No such image", 404)
+    environment = relay.environment | {"XDG_CACHE_HOME": str(write(tmp_path / "a file", ""))}
+    assert_graded_locally(cli("ex3", "--json", env=environment), "The sandbox image cannot be built")
+
+
 def test_the_local_sandbox_gets_its_own_packages_after_a_late_failure(grade_after, workspace):
     write(workspace / "ex1/fetcher.py", (ROOT / "solutions/ex1/right-aiohttp-gather.py").read_text())
     assert_graded_locally(grade_after(NO_PYTHON, "ex1", "--json", env={}), "Docker could not start the sandbox")
