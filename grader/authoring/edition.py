@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import msgspec
 import yaml
 
+from grader.authoring.public_driver import public_driver
 from grader.course.course import Course
 from grader.course.exercise import DRIVER, MANIFEST, PINS, SECRET_SUITE, SUITE, Exercise
 from grader.errors import UsageError
@@ -28,8 +29,8 @@ def released_files(exercise: Exercise) -> dict[str, bytes]:
     files = {**exercise.starter_files, SUITE: exercise.files[SUITE], MANIFEST: _released_manifest(exercise)}
     if PINS in exercise.files:
         files[PINS] = exercise.files[PINS]
-    if DRIVER in exercise.files and not _only_secret_checks_mention("driver", exercise):
-        files[DRIVER] = exercise.files[DRIVER]
+    if (driver := public_driver(exercise)) is not None:
+        files[DRIVER] = driver
     return files
 
 

@@ -11,7 +11,7 @@ from grader.authoring.edition import RECORD, released_files
 from grader.authoring.solutions import SOLUTIONS, Problem, read_solutions
 from grader.batch import worker
 from grader.course.course import Course
-from grader.course.exercise import MANIFEST, SECRET_SUITE, Exercise
+from grader.course.exercise import DRIVER, MANIFEST, SECRET_SUITE, Exercise
 from grader.errors import CourseError, GradeError, UsageError
 from grader.grading.suite import check_suite
 from grader.result import Result, SandboxKind
@@ -87,7 +87,9 @@ class _Verification:
         self._wrong = {path: self._queue(exercise, answer) for path, (answer, _) in solutions.wrong.items()}
         self._in_edition: dict[Path, Callable[[], Result]] = {}
         released = released_files(exercise)
-        if exercise.files.keys() - {SECRET_SUITE} != released.keys():  # a check may need a file that is left out
+        driver_differs = exercise.files.get(DRIVER) != released.get(DRIVER)
+        # A check may need a file, or a part of the driver, that is left out.
+        if exercise.files.keys() - {SECRET_SUITE} != released.keys() or driver_differs:
             with tempfile.TemporaryDirectory() as scratch:
                 write_tree(Path(scratch, exercise.id), released)
                 edition = Exercise(Path(scratch, exercise.id))
