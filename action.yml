@@ -26,13 +26,13 @@ inputs:
 
 outputs:
   status:
-    description: passed, failed, unchanged or error.
+    description: passed, failed, unchanged, needs-review or error.
     value: ${{ steps.grade.outputs.status || 'error' }}
   score:
-    description: The points earned. Empty after an error.
+    description: The points earned. Empty after an error, and when a result is not final.
     value: ${{ steps.grade.outputs.score }}
   max-score:
-    description: The points on offer in the graded exercises. Empty after an error.
+    description: The points on offer in the graded exercises. Empty whenever the score is.
     value: ${{ steps.grade.outputs.max-score }}
 
 # Python and pip never start in the checkout, and never have it on their path.

@@ -8,7 +8,8 @@ from posixpath import dirname, join
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.ci.answers import FoundAnswer, NoAnswer, Work
+from grader.ci import job
+from grader.ci.answers import FoundAnswer, NoAnswer, Work, work_in
 from grader.ci.history import GitHistory
 from grader.ci.tree import repository_of, tree_on_disk
 from grader.course.course import Course
@@ -20,6 +21,8 @@ from grader.result import Finding, Kind, Result, SandboxKind
 from grader.sandbox.choice import plan_sandbox
 from grader.wording import Announce
 
+NOT_FINAL = "These points are not final, because they were timed on the real clock."
+
 
 class Selection(Struct, frozen=True):
     work: list[Work]
@@ -28,8 +31,10 @@ class Selection(Struct, frozen=True):
 
 
 def select(path: Path, course_folder: Path | None, base: str | None, named: Sequence[str]) -> Selection:
+    """Without `base`, a pull request's job gives it."""
     folder, repository = Path(os.path.abspath(path)), repository_of(path)
-    if base and course_folder and repository and repository_of(course_folder) == repository:
+    has_base = base or job.is_pull_request()
+    if has_base and course_folder and repository and repository_of(course_folder) == repository:
         raise UsageError(
             f"The course {course_folder} is part of the checkout, so a pull request could rewrite its suites. "
             "Check the course out into a folder of its own, and give that to --course."
@@ -37,20 +42,20 @@ def select(path: Path, course_folder: Path | None, base: str | None, named: Sequ
     course = Course(course_folder)
     exercises = course.exercises()
     prefix = "".join(f"{part}/" for part in folder.relative_to(repository or folder).parts)
-    now = tree_on_disk(repository or folder, prefix)
+    now = work_in(tree_on_disk(repository or folder, prefix), exercises, named)
     if named:
-        return Selection([Work(now, course.exercise(id), exercises) for id in dict.fromkeys(named)], None, "")
+        return Selection([now[course.exercise(id).id] for id in dict.fromkeys(named)], None, "")
 
-    work = [Work(now, exercise, exercises) for exercise in exercises]
+    work = list(now.values())
     names = f"Answers are found by name: {', '.join(f'{one.manifest.file} for {one.id}' for one in exercises)}."
-    if not base:
+    if not has_base:
         return Selection([one for one in work if one.is_begun()], None, f"No exercise differs from its stub. {names}")
     if repository is None:
-        raise UsageError(f"{path} is not in a git repository, so it has no base {base}. Clone it, or use --exercise.")
+        raise UsageError(f"{path} is not in a git repository, so it has no base. Clone it, or use --exercise.")
     history = GitHistory(repository)
-    commit = history.merge_base(base)
-    before = history.tree_at(commit, prefix)
-    changed = [one for one in work if one.differs_from(Work(before, one.exercise, exercises))]
+    commit = history.merge_base(base or job.base_from_environment(history))
+    before = work_in(history.tree_at(commit, prefix), exercises)
+    changed = [one for one in work if one.differs_from(before[one.exercise.id])]
     return Selection(changed, commit, f"No exercise has changed since {commit[:12]}. {names}")
 
 
@@ -73,7 +78,9 @@ def _placed(result: Result, answer: FoundAnswer) -> Result:
     """With paths that start at the repository's root."""
 
     def placed(finding: Finding) -> Finding:
-        return replace(finding, file=join(dirname(answer.path), finding.file))
+        is_answer = finding.file == answer.submission.name
+        return replace(finding, file=answer.path if is_answer else join(dirname(answer.path), finding.file))
 
     checks = [replace(check, findings=list(map(placed, check.findings))) for check in result.checks]
-    return replace(result, file=answer.path, checks=checks, notes=[*answer.notes, *result.notes])
+    not_final = [NOT_FINAL] if result.clock == "real" else []
+    return replace(result, file=answer.path, checks=checks, notes=[*not_final, *answer.notes, *result.notes])

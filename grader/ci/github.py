@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from grader.ci.conclusion import Conclusion
+from grader.ci.history import GitHistory
 from grader.ci.log import without_commands
 from grader.report import markdown
 from grader.report.text import distinct_failures, harmless, one_line
@@ -20,13 +21,28 @@ def is_running() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
 
 
-def base() -> str | None:
-    """The event's commit, not the branch: once merged, the branch would show a re-run no change at all."""
-    if branch := os.environ.get("GITHUB_BASE_REF"):
-        event_file = os.environ.get("GITHUB_EVENT_PATH")
-        event = json.loads(Path(event_file).read_bytes()) if event_file else {}
-        return event.get("pull_request", {}).get("base", {}).get("sha") or f"refs/remotes/origin/{branch}"
-    return None
+def is_pull_request() -> bool:
+    return bool(os.environ.get("GITHUB_BASE_REF"))
+
+
+def base(history: GitHistory) -> str:
+    """The newest commit of the target branch that the checkout contains. The event's `base.sha` can be older."""
+    event_file = os.environ.get("GITHUB_EVENT_PATH")
+    event = (json.loads(Path(event_file).read_bytes()) if event_file else {}).get("pull_request", {})
+    event_base, event_head = (event.get(end, {}).get("sha") for end in ("base", "head"))
+    head, branch = history.commit("HEAD"), f"refs/remotes/origin/{os.environ['GITHUB_BASE_REF']}"
+    # By default the checkout is GitHub's merge of the pull request into the branch, which is its first parent.
+    # A merge that the student made is the pull request's own head, and its first parent is their earlier work.
+    if merged := history.commit("HEAD^2"):
+        is_run_commit = head == os.environ.get("GITHUB_SHA") and os.environ.get("GITHUB_REF", "").endswith("/merge")
+        if merged == event_head or (is_run_commit and head != event_head):
+            return history.commit("HEAD^1")
+    if not event_base:
+        return branch
+    # Once the pull request has been merged, the branch contains it, and a re-run would show no change at all.
+    newest, oldest = history.common_ancestor(branch), history.common_ancestor(event_base)
+    is_newer = newest not in ("", head) and history.common_ancestor(oldest, newest) == oldest
+    return newest if is_newer else str(event_base)
 
 
 def with_commands_stopped(text: str) -> str:
@@ -49,9 +65,8 @@ def annotations(conclusion: Conclusion) -> list[str]:
 
 def record(conclusion: Conclusion) -> None:
     _append("GITHUB_STEP_SUMMARY", markdown.summary(conclusion.headline, conclusion.results))
-    _append(
-        "GITHUB_OUTPUT", f"status={conclusion.status}\nscore={conclusion.score}\nmax-score={conclusion.max_score}\n"
-    )
+    scores = "" if conclusion.score is None else f"score={conclusion.score}\nmax-score={conclusion.max_score}\n"
+    _append("GITHUB_OUTPUT", f"status={conclusion.status}\n{scores}")
 
 
 def record_failure(message: str) -> None:

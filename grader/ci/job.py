@@ -8,6 +8,7 @@ from pathlib import Path
 
 from grader.ci import github
 from grader.ci.conclusion import Conclusion
+from grader.ci.history import GitHistory
 from grader.ci.log import inert
 from grader.ci.tree import repository_of
 from grader.errors import GradeError, GraderFailure
@@ -15,14 +16,23 @@ from grader.report import junit
 from grader.storage import write_atomically
 
 
-def base_from_environment() -> str | None:
+def is_pull_request() -> bool:
+    return github.is_pull_request() or bool(_gitlab_base())
+
+
+def base_from_environment(history: GitHistory) -> str:
+    return github.base(history) if github.is_pull_request() else _gitlab_base()
+
+
+def _gitlab_base() -> str:
     # GitLab sets the first only when it builds the merged result, for which the second is too old.
-    gitlab = os.environ.get("CI_MERGE_REQUEST_TARGET_BRANCH_SHA") or os.environ.get("CI_MERGE_REQUEST_DIFF_BASE_SHA")
-    return github.base() or gitlab or None
+    names = ("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA")
+    return next(filter(None, map(os.environ.get, names)), "")
 
 
 def record(conclusion: Conclusion, junit_file: Path | None) -> None:
-    _write(junit_file, junit.report(conclusion.results))
+    is_final = conclusion.score is not None
+    _write(junit_file, junit.report(conclusion.results) if is_final else junit.failure_report(conclusion.headline))
     github.record(conclusion)
 
 

@@ -1,31 +1,29 @@
-"""A checkout's files, on disk or in a commit, as data that is read on demand."""
+"""A checkout's Python files, on disk or in a commit, as data."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
-from functools import cache, partial
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.errors import UsageError
+from grader.intake.names import is_python
 from grader.submission.files import READ_BYTES
 
-_INSTALLED = {"site-packages", "node_modules", "__pycache__"}
+MAX_TREE_BYTES = 100_000_000
+_INSTALLED = {"site-packages", "node_modules", "__pycache__", "__MACOSX"}
 
 
-class Tree(Mapping[str, bytes]):
-    """Python files by their path from the repository's root. Of links, only the paths are known."""
+class Tree(NamedTuple):
+    files: dict[str, bytes]  # by path from the repository's root, in order
+    links: list[str]  # which are never followed
 
-    def __init__(self, readers: Mapping[str, Callable[[], bytes]], links: list[str]) -> None:
-        self._readers = {path: cache(read) for path, read in sorted(readers.items()) if path.lower().endswith(".py")}
-        self.links = sorted(links)
 
-    def __getitem__(self, path: str) -> bytes:
-        return self._readers[path]()
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._readers)
-
-    def __len__(self) -> int:
-        return len(self._readers)
+def check_total_size(sizes: Iterable[int]) -> None:
+    if sum(min(size, READ_BYTES) for size in sizes) > MAX_TREE_BYTES:
+        raise UsageError(
+            f"The checkout holds more than {MAX_TREE_BYTES // 10**6} MB of Python files. "
+            "Remove those that are not needed, or give the path of the folder that has the answers."
+        )
 
 
 def is_passed_over(name: str) -> bool:
@@ -46,20 +44,21 @@ def repository_of(path: Path) -> Path | None:
 
 def tree_on_disk(root: Path, prefix: str) -> Tree:
     """`prefix` is empty, or a folder below `root` with a slash at its end."""
-    readers, links, folders = {}, [], [prefix]
+    sizes, links, folders = {}, [], [prefix]
     for folder in folders:
         with os.scandir(root / folder) as entries:
             for entry in (entry for entry in entries if not is_passed_over(entry.name)):
                 path = folder + entry.name
                 if entry.is_symlink():
                     links.append(path)
-                elif entry.is_file():
-                    readers[path] = partial(_read, entry.path)
+                elif entry.is_file() and is_python(entry.name):
+                    sizes[path] = entry.stat().st_size
                 elif entry.is_dir() and not os.path.lexists(Path(entry.path, ".git")):  # else another checkout
                     folders.append(f"{path}/")
-    return Tree(readers, links)
+    check_total_size(sizes.values())
+    return Tree({path: _read(root / path) for path in sorted(sizes)}, sorted(links))
 
 
-def _read(path: str) -> bytes:
+def _read(path: Path) -> bytes:
     with open(path, "rb") as file:
         return file.read(READ_BYTES)

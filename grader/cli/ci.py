@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from grader.cli.options import announce, course_option, exercises_option, json_option, sandbox_option
+from grader.errors import GraderFailure
 from grader.result import SandboxKind
 
 
@@ -44,9 +45,12 @@ def command(
     from grader.ci import github, job, log
     from grader.ci.checkout import grade_selection, select
     from grader.ci.conclusion import conclusion_of
+    from grader.course.course import Course
+    from grader.submission.courses import describe_course
 
     with job.recording_failure(junit):
-        selection = select(path, course_folder, base or job.base_from_environment(), exercise_ids)
+        announce(log.inert(describe_course(Course(course_folder))))
+        selection = select(path, course_folder, base, exercise_ids)
         results = grade_selection(selection, sandbox or "docker", announce)
         conclusion = conclusion_of(results, min_score, selection.merge_base, selection.remark)
         report = log.report_json(conclusion) if as_json else log.report_text(conclusion)
@@ -55,4 +59,4 @@ def command(
     if github.is_running():
         for annotation in github.annotations(conclusion):
             click.echo(annotation, err=as_json)
-    return 1 if conclusion.below_bar else 0
+    return {"failed": 1, "needs-review": GraderFailure.exit_status}.get(conclusion.status, 0)

@@ -22,7 +22,7 @@ from grader.sandbox.sandbox import Sandbox
 from grader.storage import write_atomically
 from grader.submission import workspace
 from grader.submission.files import Submission, SubmissionTooLarge, read_submission
-from grader.submission.search import DEFAULT_WORKSPACE, answer_in, answer_near
+from grader.submission.search import DEFAULT_WORKSPACE, answer_near
 from grader.submission.starters import hand_out
 from grader.suggestions import did_you_mean
 
@@ -54,10 +54,6 @@ def command(
         suggestion = did_you_mean(name, [*course.ids, *context.obj])
         raise UsageError(f"There is no exercise or command {name}.{suggestion} `grade list` shows the exercises.")
     exercise = course.exercise(name)
-    if path is None:
-        answer: Path | None = answer_near(Path.cwd(), exercise) or _start_work(course, exercise)
-    else:
-        answer = answer_in(path, exercise) if path.is_dir() else path
     if page and page.exists() and page.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"--html would overwrite {page}. Give it a name that ends in .html.")
 
@@ -66,14 +62,22 @@ def command(
 
         return _show(ungraded(exercise, kind, message, sandbox or "docker"), None, as_json, page)
 
-    if answer is None:
-        message = f"There is no {exercise.manifest.file} in {path}. To grade a file of another name, give its path."
-        return refuse(Kind.MISSING, message)
+    if path and path.is_dir():
+        found = _choose_in(path, course, exercise)
+        if isinstance(found, str):
+            return refuse(Kind.MISSING, found)
+        answer, chosen = found
+    else:
+        answer, chosen = path or answer_near(Path.cwd(), exercise) or _start_work(course, exercise), None
+    # The chosen file may lie in an archive. It then is not own work, and cannot be watched.
+    on_disk = chosen is None or (answer.is_file() and answer.read_bytes() == chosen.source)
+    if watch and not on_disk:
+        raise UsageError(f"{answer} is not a file on disk, so it cannot be watched. Unpack it, and give its path.")
     try:
-        submission = read_submission(answer)
+        submission = chosen if chosen and not watch else read_submission(answer)
     except SubmissionTooLarge as error:
         return refuse(Kind.LIMIT, str(error))
-    plan = plan_sandbox(sandbox, [exercise], announce, workspace.is_own_work(answer))
+    plan = plan_sandbox(sandbox, [exercise], announce, on_disk and workspace.is_own_work(answer))
 
     def grade_in(opened: Sandbox, submission: Submission) -> int:
         session = Session(opened, exercise, submission, real_time)
@@ -89,13 +93,32 @@ def command(
         elif not as_json:
             click.clear()
         notes = [*filter(None, [plan.note]), *result.notes]
-        record_grading(answer, exercise, submission, result)
+        if on_disk:
+            record_grading(answer, exercise, submission, result)
         return _show(msgspec.structs.replace(result, notes=notes), submission, as_json, page)
 
     if watch:
         return _watch(answer, submission, plan, grade_in)
     with plan.open(announce) as opened:
         return grade_in(opened, submission)
+
+
+def _choose_in(folder: Path, course: Course, exercise: Exercise) -> tuple[Path, Submission | None] | str:
+    """The answer that a batch would take from this folder, or why there is none."""
+    from grader.intake import read_one_student, wanted_for
+
+    hand_in = read_one_student(folder, "", wanted_for(course.exercises(), asked=[exercise.id]))
+    answer, unread = hand_in.answers.get(exercise.id), hand_in.unread.get(exercise.id)
+    if answer and answer.path and not answer.candidates:  # it is too large, which reading it will report
+        return folder / answer.path, None
+    if problem := hand_in.refusal or (answer and answer.review):
+        raise UsageError(f"{folder}: {problem} To grade one file, give its path.")
+    if answer is None:
+        missing = f"There is no {exercise.manifest.file} in {folder}. To grade a file of another name, give its path."
+        return f"{missing} {unread.review}" if unread else missing
+    if answer.path not in (exercise.manifest.file, f"{exercise.id}/{exercise.manifest.file}"):
+        announce(f"Grading {folder / answer.path}.")
+    return folder / answer.path, answer.submission
 
 
 def _watch(answer: Path, first: Submission, plan: SandboxPlan, grade_in: Callable[[Sandbox, Submission], int]) -> int:

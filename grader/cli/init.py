@@ -22,9 +22,10 @@ def command(folder: Path | None, service: str | None, source: str | None, course
     With --course, the workspace follows a copy of that course from then on. Give it again to take an update.
     """
     from grader.ci.workflow import add_workflow
+    from grader.cli.student import warn_if_inside_another_course
     from grader.course.course import Course
     from grader.submission import workspace as workspaces
-    from grader.submission.enrolment import course_folder_of, enrol
+    from grader.submission.courses import course_folder_of, enrol
     from grader.submission.search import default_workspace
     from grader.submission.starters import Handout, hand_out
 
@@ -32,7 +33,9 @@ def command(folder: Path | None, service: str | None, source: str | None, course
         raise click.UsageError("--grader is for a workflow. Add --ci github or --ci gitlab.")
     folder = folder or default_workspace()
     known = workspaces.claimed(folder) or workspaces.moved(folder)
-    course = Course(course_folder or course_folder_of(known))
+    if (followed := course_folder or course_folder_of(known)) is None:
+        warn_if_inside_another_course()
+    course = Course(followed)
     exercises = course.exercises()
     if service:
         say(f"{add_workflow(folder, service, source)} grades pull requests. Commit it with your work.")

@@ -29,10 +29,14 @@ def command(
     from grader.course.course import Course
     from grader.gradescope.package import write_autograder
     from grader.grading.suite import check_suite
+    from grader.submission.courses import describe_course, refuse_inside_another_course
 
     if (folder is None) == (zip_file is None):
         raise click.UsageError("Say what to make: either DIR for the students' edition, or --gradescope FILE.zip.")
+    if course_folder is None:
+        refuse_inside_another_course()
     course = Course(course_folder)
+    click.echo(describe_course(course))
     exercises = [course.exercise(id) for id in dict.fromkeys(exercise_ids or course.ids)]
     for exercise in exercises:
         check_suite(exercise)  # a secret check's test in the wrong file would be handed out

@@ -7,7 +7,7 @@ from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.result import Result
-from grader.submission.enrolment import course_folder_of
+from grader.submission.courses import course_folder_of, other_course_around
 from grader.submission.files import Submission
 from grader.submission.progress import after_grading, read_progress, save_progress
 from grader.submission.search import moved_workspace_near, workspace_near
@@ -21,7 +21,14 @@ def course_folder_for(named: Path | None, path: Path | None = None) -> Path | No
     workspace = workspace_near(path)
     if workspace is None and course_folder_of(moved_workspace_near(path)):
         raise UsageError(how_to_get_a_workspace(path))  # the bundled course would give other verdicts
-    return course_folder_of(workspace)
+    if (folder := course_folder_of(workspace)) is None:
+        warn_if_inside_another_course()
+    return folder
+
+
+def warn_if_inside_another_course() -> None:
+    if folder := other_course_around():
+        announce(f"Using the bundled course, and not the one in {folder}. If you trust that one, add --course.")
 
 
 def course_for(named: Path | None, path: Path | None = None) -> Course:

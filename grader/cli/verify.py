@@ -27,8 +27,12 @@ def command(exercise_ids: tuple[str, ...], course_folder: Path | None, sandbox: 
     from grader.batch.executors import default_jobs, local_executor
     from grader.course.course import Course
     from grader.report.text import harmless
+    from grader.submission.courses import describe_course, refuse_inside_another_course
 
+    if course_folder is None:
+        refuse_inside_another_course()
     course, here, status = Course(course_folder), Path.cwd().resolve(), 0
+    announce(describe_course(course))
     with local_executor(default_jobs()) as (executor, _):
         try:
             for proof in verify(course, exercise_ids, sandbox, executor, announce):

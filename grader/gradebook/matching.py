@@ -5,13 +5,13 @@ Every look-up is in an index, and sets of namesakes are never copied, so the wor
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
 import msgspec
 
-from grader.gradebook.identity import comparable_id, name_spellings, name_words
 from grader.gradebook.records import Entry, LeftOut, Reason, StudentGrade
 
 # The LMS wrote these into the download, so one that is not in the gradebook is not a typing mistake.
@@ -21,6 +21,9 @@ _CONCLUSIVE_KINDS = {"canvas_id", "username", "email"}
 _ANY_KIND = "any"
 _NAME = "name"
 _CANDIDATES_SHOWN = 5
+# Only the accents of European scripts: the marks of others, such as Devanagari's vowels, are letters.
+_ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'\u2019]")
+_BETWEEN_WORDS = re.compile(r"[\s,._()\-]+")
 
 # A kind of evidence and its comparable value.
 Key = tuple[str, str]
@@ -49,6 +52,11 @@ class _Roster:
             for key in _keys_of(entry):
                 self.index[key].add(position)
         self.kinds = {kind for kind, _ in self.index}
+        groups = {"".join(name_words(entry.group)) for entry in entries if entry.group is not None}
+        self.groups = groups or None  # None unless this is a group assignment
+
+    def is_group(self, name: str) -> bool:
+        return "".join(name_words(name)) in (self.groups or ())
 
     def known(self, keys: Iterable[Key]) -> list[Key]:
         return sorted(key for key in keys if key in self.index)
@@ -84,9 +92,27 @@ class _Lookup(msgspec.Struct, frozen=True):
     owner_unknown: bool = False
 
 
+def comparable_id(value: str) -> str:
+    value = unicodedata.normalize("NFC", value).strip().removeprefix("#").casefold()
+    # A spreadsheet drops leading zeros, from either side.
+    return (value.lstrip("0") or value) if value.isdecimal() else value
+
+
+def name_words(name: str) -> list[str]:
+    plain = _ACCENTS_AND_APOSTROPHES.sub("", unicodedata.normalize("NFKD", name)).casefold()
+    return [word for word in _BETWEEN_WORDS.split(plain) if word]
+
+
+def name_spellings(name: str) -> set[str]:
+    """The words in any order, and run together as Canvas file names and folder names have them."""
+    words = name_words(name)
+    last, _, first = name.partition(",")
+    return {" ".join(sorted(words)), "".join(words), "".join(name_words(f"{first} {last}"))} - {""}
+
+
 def match_students(entries: Sequence[Entry], grades: Sequence[StudentGrade]) -> Matching:
     roster = _Roster(entries)
-    lookups = [(grade, _look_up(roster, grade)) for grade in grades]
+    lookups = [(grade, _look_up(roster, grade)) for grade in _without_placeholder_names(roster, grades)]
     claimants = defaultdict(list)
     for grade, lookup in lookups:
         claimants[lookup.position].append(grade.label)
@@ -118,6 +144,10 @@ def _look_up(roster: _Roster, grade: StudentGrade) -> _Lookup:
     # A folder's name, unlike an id of a known kind, may be the student's.
     maybe_name = _real_name(grade) or ("" if grade.student_id in grade.aliases.values() else grade.student_id)
     names = roster.by_name(maybe_name)
+    is_group = roster.is_group(grade.name) or (roster.groups is not None and maybe_name and not names)
+    if is_group and "moodle_participant" in grade.aliases:
+        detail = "Moodle's number for a group is no participant's, so enter this score for each member yourself"
+        return _Lookup([], None, Reason.GROUP_WORK, detail, owner_unknown=True)
     aliases = {kind: value for kind, value in grade.aliases.items() if value and kind in roster.kinds}
     ids = roster.known((kind, comparable_id(value)) for kind, value in aliases.items())
     if aliases and not ids:
@@ -150,6 +180,10 @@ def _weigh(roster: _Roster, grade: StudentGrade, ids: list[Key], names: list[Key
     entry = roster.entries[position]
     if _lost_its_zeros(entry, grade):
         return _Lookup(keys, detail=f"the id of {entry.label} seems to have lost its leading zeros; export again")
+    if name and not entry.name and {kind for kind, _ in ids} == {"moodle_participant"}:
+        # Under blind marking, Moodle puts a name in the download only if it is a group's.
+        detail = f"the worksheet has no name to confirm that this is {entry.label}, and not a group with that number"
+        return _Lookup(keys, detail=detail, owner_unknown=True)
     renamed = bool(name and entry.name and not names) and set(name_words(name)).isdisjoint(name_words(entry.name))
     if renamed and _CONCLUSIVE_KINDS.isdisjoint(kind for kind, _ in ids):
         return _Lookup(keys, detail=f"has the id of {entry.label}, but not the name", owner_unknown=True)
@@ -165,6 +199,14 @@ def _keys_of(entry: Entry) -> Iterable[Key]:
         if "@" in value:
             yield from [("email", value), (_ANY_KIND, comparable_id(value.partition("@")[0]))]
     yield from ((_NAME, spelling) for spelling in name_spellings(entry.name))
+
+
+def _without_placeholder_names(roster: _Roster, grades: Sequence[StudentGrade]) -> Sequence[StudentGrade]:
+    """Under blind marking, a Moodle download gives everyone one name: "Participant" in the user's language."""
+    names = [grade.name for grade in grades if grade.aliases.get("moodle_participant")]
+    if len(names) < 2 or len(set(names)) > 1 or roster.groups:
+        return grades
+    return [msgspec.structs.replace(each, name="Participant") if each.name == names[0] else each for each in grades]
 
 
 def _real_name(grade: StudentGrade) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from grader.errors import UsageError
 from grader.gradebook.columns import choose_column, column_maximum, split_canvas_rows
 from grader.gradebook.formats import CANVAS, FORMATS, MOODLE_WORKSHEET, Format
-from grader.gradebook.identity import comparable_id, name_words
+from grader.gradebook.matching import comparable_id, name_words
 from grader.gradebook.records import Entry, Gradebook
 from grader.spreadsheet import Table, fold, guard, read_table
 
@@ -15,7 +15,7 @@ _EXCUSED = {"ex", "excused", "exempt", "exempted"}
 # Blackboard's marks for work without a score. "Needs Grading(8.00)" has one, from an earlier attempt.
 _AWAITING_SCORE = {"needs grading", "needs marking", "in progress"}
 _NAME_HEADINGS = ["Student", "Full name", "LastName", "Last Name", "Surname", "FirstName", "First Name"]
-_OTHER_HEADINGS = ["Status", "Grade can be changed", "End-of-Line Indicator"]
+_OTHER_HEADINGS = ["Status", "Group", "Last modified (submission)", "Grade can be changed", "End-of-Line Indicator"]
 _ID_PATTERNS = {"canvas_id": r"(\d+)", "moodle_participant": r"Participant (\d+)"}
 _REWRITTEN_AS_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+|\d+[.,]0+")
 
@@ -56,6 +56,7 @@ def _entries(table: Table, form: Format, column: str) -> list[Entry]:
     absent = {heading for heading in form.id_headings.values() if table.position(heading) is None}
     uploaded = [heading for heading in form.upload_headings if heading not in absent]
     has_line_ends = any(cells["End-of-Line Indicator"] for cells in rows)
+    has_groups = form is MOODLE_WORKSHEET and table.position("Group") is not None
 
     entries = []
     for row, cells, name, own_ids, own_keys in zip(table.rows, rows, names, ids, keys, strict=True):
@@ -82,6 +83,9 @@ def _entries(table: Table, form: Format, column: str) -> list[Entry]:
                 excused=score in _EXCUSED,
                 locked=f"line {row.line} {damage}" if damage else _why_locked(cells, score),
                 no_zero_reason=_why_no_zero(name, own_ids, score, fold(cells["Status"])),
+                late=_is_late(fold(cells["Status"])) if form is MOODLE_WORKSHEET else None,
+                modified=cells["Last modified (submission)"].strip("-"),
+                group=cells["Group"] if has_groups else None,
             )
         )
     return entries
@@ -105,6 +109,13 @@ def _ids(cells: dict[str, str], form: Format, where: str) -> dict[str, str]:
             )
         ids[kind] = parsed[1]
     return ids
+
+
+def _is_late(status: str) -> bool | None:
+    """Moodle joins the parts of a status with dashes, as in "Submitted for grading - 9 days 2 hours late - Graded"."""
+    if re.search(r"\blate\b", status):
+        return True
+    return False if status.startswith(("submitted", "draft")) else None
 
 
 def _why_locked(cells: dict[str, str], score: str) -> str:

@@ -36,6 +36,12 @@ class Entry(msgspec.Struct, frozen=True):
     locked: str
     # Why the absence of a hand-in does not earn a zero, if so.
     no_zero_reason: str
+    # Whether the LMS marks the latest submission as late; None if the export does not say.
+    late: bool | None = None
+    # When that submission was last changed, in the LMS's own words.
+    modified: str = ""
+    # In a Moodle group assignment, the student's group. It is None in any other export.
+    group: str | None = None
 
     @property
     def label(self) -> str:
@@ -52,6 +58,7 @@ class Gradebook(msgspec.Struct, frozen=True):
 class Reason(StrEnum):
     NOT_IN_GRADEBOOK = "not in the gradebook"
     AMBIGUOUS = "ambiguous match"
+    GROUP_WORK = "group work"
     UNRESOLVED = "unresolved"
     EXCUSED = "excused"
     LOCKED = "cannot be graded in the LMS"

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from grader.course.course import Course
 from grader.course.exercise import Exercise
-from grader.errors import UsageError
-from grader.gradescope.results import results_json
+from grader.errors import GraderFailure, UsageError
 from grader.grading.session import Session
 from grader.grading.stage import new_seed
 from grader.grading.verdict import grade, ungraded
 from grader.intake import HandIn, read_one_student, wanted_for
-from grader.result import Kind, Result
+from grader.report.plain import explanation
+from grader.report.text import measured_in, one_line, title_of, why_no_points
+from grader.result import CheckResult, Kind, Result
 from grader.sandbox import packages
 from grader.sandbox.local import LocalSandbox
 from grader.sandbox.sandbox import Sandbox
@@ -36,7 +37,8 @@ def run() -> None:
     hand_in = read_one_student(AUTOGRADER / "submission", "student", wanted_for(exercises))
     with LocalSandbox(print, SUBMISSION_USER) as sandbox:
         results = [_result(exercise, hand_in, sandbox) for exercise in exercises]
-    notes = list(filter(None, [hand_in.review, *hand_in.notes]))
+    unread = [f"{id}: {files.review}" for id, files in hand_in.unread.items()]
+    notes = list(filter(None, [hand_in.review, *unread, *hand_in.notes]))
     write_atomically(AUTOGRADER / "results" / "results.json", json.dumps(results_json(results, notes)).encode())
 
 
@@ -56,3 +58,42 @@ def _result(exercise: Exercise, hand_in: HandIn, sandbox: Sandbox) -> Result:
     file = exercise.manifest.file
     reason = answer.review if answer else f"There is no {file} among the files that could be read."
     return ungraded(exercise, Kind.MISSING, reason, sandbox.kind, f"Submit again, with one {file}.")
+
+
+def results_json(results: Sequence[Result], notes: Sequence[str]) -> dict[str, object]:
+    """Gradescope has no way to record a score as provisional, so a result from the real clock gives no file at all."""
+    if real := [result for result in results if result.clock == "real"]:
+        details = (
+            one_line(f"{each.exercise}: {each.score}/{each.max_score}, {each.clock} clock. {' '.join(each.notes)}")
+            for each in results
+        )
+        raise GraderFailure(
+            f"This submission needs review: {', '.join(each.exercise for each in real)} had to be timed on the real "
+            "clock, where machine load counts and some rules cannot be checked. Ask the student to remove the cause "
+            "and submit again, or grade it yourself. These scores are not final:\n" + "\n".join(details)
+        )
+    lines = list(notes)
+    for result in results:
+        lines.append(f"{result.exercise} {result.title}: {result.score}/{result.max_score} ({result.clock} clock)")
+        lines += result.notes
+    return {
+        "score": sum(result.score for result in results),
+        "output": "\n".join(map(one_line, lines)),
+        # The default for `output` renders HTML, and a student's file names appear in it.
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "tests": [_test(result, check) for result in results for check in result.checks],
+    }
+
+
+def _test(result: Result, check: CheckResult) -> dict[str, object]:
+    explanations = (explanation(check, finding) for finding in check.findings)
+    paragraphs = [measured_in(check), *explanations, why_no_points(check)]
+    return {
+        "name": f"{result.exercise}: {title_of(check)}",
+        "score": check.points,
+        "max_score": check.max_points,
+        "status": "passed" if check.passed else "failed",
+        "output": "\n\n".join(filter(None, paragraphs)),
+    }

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from posixpath import basename
+from typing import get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 from grader.intake.choice import Choices, choose
 from grader.intake.layouts.upload import Upload
 from grader.intake.names import importable, is_document, listed, may_hold_code
-from grader.intake.records import Answer, HandIn, Wanted
+from grader.intake.records import Answer, Evidence, HandIn, Unread, Wanted, normal_id
 from grader.intake.tree import Refused
 from grader.intake.unpack import Unpacker
 from grader.submission.files import Submission, SubmissionTooLarge, same_text, submission_from
@@ -29,7 +30,7 @@ class _Attempt(Struct, frozen=True):
         return any(not answer.untouched for answer in self.choices.answers.values())
 
 
-def hand_in_from(uploads: Sequence[Upload], wanted: Sequence[Wanted]) -> HandIn:
+def hand_in_from(student_id: str, uploads: Sequence[Upload], wanted: Sequence[Wanted]) -> HandIn:
     attempts = [_read_attempt(group, wanted, earlier=i > 0) for i, group in enumerate(_newest_first(uploads))]
     latest, notes, answers = attempts[0], [], {}
     if len(attempts) > 1:
@@ -40,15 +41,21 @@ def hand_in_from(uploads: Sequence[Upload], wanted: Sequence[Wanted]) -> HandIn:
     notes += _notes_on_files(attempts, {latest.at, *(answer.submitted_at for answer in answers.values())})
 
     reviews = [*(upload.review for upload in uploads), _doubt(attempts)]
-    if len(names := {upload.name for upload in uploads if upload.name}) > 1:
+    if len(spellings := {upload.student_id for upload in uploads}) > 1:
+        reviews.append(f"The ids {listed(map(repr, spellings))} differ only in spaces. Check that they are one person.")
+    if len(names := {normal_id(upload.name) for upload in uploads if upload.name}) > 1:
         reviews.append(f"One id has several names: {listed(names)}. Check that they are one person.")
     if not (answers or notes or any(reviews)):
         notes.append("No files were handed in.")
-    student_id = uploads[0].student_id
     aliases = {key: value for upload in uploads for key, value in upload.aliases.items() if value}
     review = " ".join(dict.fromkeys(filter(None, reviews)))
     name = min(names, default=student_id)
-    return HandIn(student_id, name, aliases, latest.at, latest.late, answers, review, notes)
+    unread = {
+        id: _unread(files)
+        for id in (exercise.exercise for exercise in wanted)
+        if (id not in answers or answers[id].untouched) and (files := _unread_in(attempts, id))
+    }
+    return HandIn(student_id, name, aliases, latest.at, latest.late, answers, review, notes, unread, latest.refusal)
 
 
 def _newest_first(uploads: Sequence[Upload]) -> list[list[Upload]]:
@@ -69,7 +76,9 @@ def _read_attempt(uploads: Sequence[Upload], wanted: Sequence[Wanted], earlier: 
         files.add([upload.content for upload in uploads if upload.content], folder)
         choices = choose(files.python, files.others, wanted)
     except Refused as error:
-        return _Attempt(at, late, Choices({}, [], []), f"Refused: {error}. Ask for the .py files alone.")
+        unread: dict[str, Evidence] = {f"an attempt that was refused ({error})": "code"}
+        choices = Choices({}, [], [], {exercise.exercise: unread for exercise in wanted})
+        return _Attempt(at, late, choices, f"Refused: {error}. Only the .py files are needed.")
     spare = {importable(basename(path)): files.python[path] for path in choices.unused if path in files.python}
     return _Attempt(at, late, choices, spare_modules=spare)
 
@@ -96,7 +105,23 @@ def _latest_answer(exercise: Wanted, attempts: list[_Attempt], notes: list[str])
     if changed := _changed_helpers(whole, attempts[:index]):
         review = f"{answer.path} imports {listed(changed)}, of which a later attempt holds another version."
         return replace(answer, submission=None, review=review)
+    newer = {
+        path: evidence
+        for path, evidence in _unread_in(attempts[:index], id).items()
+        if evidence != "document" and importable(basename(path)) not in whole.helpers
+    }
+    if newer and not answer.untouched:
+        return replace(answer, submission=None, review=f"A newer answer may be in {listed(newer)}.")
     return answer
+
+
+def _unread_in(attempts: list[_Attempt], exercise: str) -> dict[str, Evidence]:
+    return {path: why for attempt in attempts for path, why in attempt.choices.unread.get(exercise, {}).items()}
+
+
+def _unread(files: dict[str, Evidence]) -> Unread:
+    strongest = min(files.values(), key=get_args(Evidence).index)
+    return Unread(strongest, f"No answer was recognised, but one may be in {listed(files)}.")
 
 
 def _earlier_modules(exercise: Wanted, earlier: list[_Attempt]) -> dict[str, bytes]:

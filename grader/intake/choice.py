@@ -1,15 +1,18 @@
-"""Choosing, among the files of one attempt, the answer to each exercise."""
+"""Choosing, among a student's files, the answer to each exercise.
 
-import re
+`grade batch`, `grade exN FOLDER`, `grade ci` and the Gradescope autograder all choose here.
+"""
+
 from collections.abc import Mapping, Sequence
 from posixpath import basename
 
 from msgspec import Struct
 
 from grader.intake.names import GRADERS_OWN_FOLDERS, folders_of_clones, importable, is_copy_of, listed
-from grader.intake.records import Answer, Wanted
+from grader.intake.records import Answer, Evidence, Wanted
 from grader.intake.tree import Refused
 from grader.intake.unpack import Budget
+from grader.intake.unread import unread_files
 from grader.submission.files import (
     MAX_BYTES,
     Submission,
@@ -27,6 +30,7 @@ class Choices(Struct, frozen=True):
     answers: dict[str, Answer]
     unused: list[str]  # the student's own files that are part of no answer
     notes: list[str]
+    unread: dict[str, dict[str, Evidence]] = {}  # by exercise and path: other files that may hold its answer
 
 
 class _Candidate(Struct, frozen=True):
@@ -51,26 +55,55 @@ def choose(python: Mapping[str, bytes], others: Sequence[str], wanted: Sequence[
     sources = _sources(python)
     searched = Budget(MAX_CANDIDATE_BYTES, "bytes in possible answers")
 
-    answers, notes, used = {}, [], set[str]()
+    found: dict[str, list[_Candidate]] = {id: [] for id in ids}
     for exercise in wanted:
-        candidates = []
         for path in _possible_answers(exercise, fits, python, course_folders):
             candidate = _candidate(path, exercise, _doubt(path, exercise, fits[path], course_folders), python, sources)
             searched.spend(candidate.size, path)
-            candidates.append(candidate)
-        if not candidates:
+            found[exercise.exercise].append(candidate)
+
+    answers, notes, used = {}, [], set[str]()
+    for exercise in wanted:
+        id = exercise.exercise
+        if not (candidates := [one for one in found[id] if not _is_part_of_another_answer(one, id, found)]):
             continue
         best = _most_likely(candidates, course_folders)
-        answers[exercise.exercise] = answer = _answer(best, candidates)
+        answers[id] = answer = _answer(best, candidates)
         used.update(path for one in best for path in (one.path, *one.helper_paths))
         used.update(one.path for one in candidates if one.untouched)
         if answer.submission and basename(answer.path) != exercise.file:
-            notes.append(f"{exercise.exercise}: took {answer.path} as {exercise.file}.")
+            notes.append(f"{id}: took {answer.path} as {exercise.file}.")
 
     left_out = {path for path in paths - used if path.startswith(course_folders)}
     if left_out:
         notes.append(f"Left out as the course's own files: {listed(left_out, 3)}.")
-    return Choices(answers, sorted(paths - used - left_out), notes)
+    unused, own = sorted(paths - used - left_out), [path for path in fits if not path.startswith(course_folders)]
+    unread = {}
+    for exercise in wanted:
+        if (chosen := answers.get(exercise.exercise)) is None or chosen.untouched:
+            shared: dict[str, Evidence] = {
+                path: "code" for path in own if _also_defines(python[path], exercise, fits[path])
+            }
+            unread[exercise.exercise] = shared | unread_files(exercise, unused, python, wanted)
+    return Choices(answers, unused, notes, unread)
+
+
+def _also_defines(source: bytes, exercise: Wanted, fits: list[Wanted]) -> bool:
+    """Whether a file that was taken for part of another answer may hold this one as well."""
+    explained = any(one.is_stub(source) or (one is not exercise and one.entry == exercise.entry) for one in fits)
+    return not explained and exercise.is_defined_in(source)
+
+
+def _is_part_of_another_answer(candidate: _Candidate, exercise: str, found: Mapping[str, list[_Candidate]]) -> bool:
+    """Whether a file only happens to define the entry's name, as the helper of another exercise may."""
+    folders = candidate.path.split("/")[:-1]
+    if candidate.named or exercise in folders:
+        return False
+    return any(
+        other in folders or any(one.named and candidate.path in one.helper_paths for one in candidates)
+        for other, candidates in found.items()
+        if other != exercise
+    )
 
 
 def _possible_answers(
@@ -90,7 +123,7 @@ def _possible_answers(
 def _lone_solutions(paths: set[str], exercise: Wanted, python: Mapping[str, bytes]) -> set[str]:
     """The course keeps several solutions to an exercise, so a lone one may be a student's."""
     named = [path for path in paths if "/solutions/" in f"/{path}" and is_copy_of(basename(path), exercise.file)]
-    solutions = [path for path in paths if _defines(python[path], exercise.entry)]
+    solutions = [path for path in paths if exercise.is_defined_in(python[path])]
 
     def is_alone(path: str) -> bool:
         folder = path.removesuffix(basename(path))
@@ -106,20 +139,16 @@ def _doubt(path: str, exercise: Wanted, fits: list[Wanted], course_folders: tupl
     return f"{path} could answer any of {listed(rivals)}." if len(rivals) > 1 else ""
 
 
-def _defines(source: bytes, function: str) -> bool:
-    pattern = rb"(?:^|\r|\xef\xbb\xbf)(?:(?:async[ \t]+)?def[ \t]+%b[ \t]*[(\[]|class[ \t]+%b\b|%b[ \t]*=)"
-    name = function.encode()
-    return name in source and bool(re.search(pattern % ((re.escape(name),) * 3), source, re.MULTILINE))
-
-
 def _exercises_for(path: str, source: bytes, wanted: Sequence[Wanted]) -> list[Wanted]:
     *folders, name = path.split("/")
     named = [one for one in wanted if name == one.file] or [one for one in wanted if is_copy_of(name, one.file)]
-    defined = [one for one in wanted if _defines(source, one.entry)]
+    defined = [one for one in wanted if one.is_defined_in(source)]
     fits = [one for one in named if one in defined] or named + defined
     if len(fits) > 1:
         fits = [one for one in fits if one.is_stub(source)] or fits
-    return [one for one in fits if one.exercise in folders] or fits
+    fits = [one for one in fits if one.exercise in folders] or fits
+    asked_entries = {one.entry for one in fits if one.asked}
+    return [one for one in fits if one.asked or one.entry not in asked_entries]
 
 
 def _sources(python: Mapping[str, bytes]) -> dict[str, list[str]]:
@@ -145,7 +174,7 @@ def _candidate(
     for copies in helpers:
         if not all(same_text(python[copies[0]], python[copy]) for copy in copies[1:]):
             doubt = f"{path} imports a module that has different copies: {listed(copies)}."
-    untouched = exercise.is_stub(python[path])
+    untouched = exercise.is_untouched(submission)
     helper_paths = [copy for copies in helpers for copy in copies]
     return _Candidate(path, named, untouched, submission, helper_paths, "" if untouched else doubt)
 

@@ -11,8 +11,10 @@ from grader.errors import UsageError
 from grader.intake.attempts import hand_in_from
 from grader.intake.layouts import find_layout
 from grader.intake.layouts.upload import Layout, Upload
-from grader.intake.records import HandIn, Wanted
-from grader.intake.tree import READ_ERRORS, Folder, Forbidden, Node, Refused, disk_node, reading, zip_nodes
+from grader.intake.names import is_archive, is_zip
+from grader.intake.records import HandIn, Wanted, normal_id
+from grader.intake.tree import READ_ERRORS, File, Folder, Forbidden, Node, Refused, disk_node, reading, zip_nodes
+from grader.intake.unpack import Unpacker
 
 
 class Download:
@@ -24,13 +26,13 @@ class Download:
         self._wanted = wanted
         self._uploads: dict[str, list[Upload]] = {}
         for upload in layout.uploads:
-            self._uploads.setdefault(upload.student_id, []).append(upload)
+            self._uploads.setdefault(normal_id(upload.student_id), []).append(upload)
 
     def __len__(self) -> int:
         return len(self._uploads)
 
     def __iter__(self) -> Iterator[HandIn]:
-        return (hand_in_from(self._uploads[student], self._wanted) for student in sorted(self._uploads))
+        return (hand_in_from(student, self._uploads[student], self._wanted) for student in sorted(self._uploads))
 
 
 @contextmanager
@@ -41,6 +43,8 @@ def read_download(source: Path, wanted: Sequence[Wanted]) -> Iterator[Download]:
             if isinstance(root, Folder):
                 with reading("the folder"):
                     nodes = root.children()
+            elif isinstance(root, File) and is_archive(root.name) and not is_zip(root.name):
+                nodes = Unpacker().inside(root, root.name)
             else:
                 nodes = zip_nodes(_open_zip(source, stack))
             layout = find_layout(root.name, nodes, wanted)
@@ -52,7 +56,7 @@ def read_download(source: Path, wanted: Sequence[Wanted]) -> Iterator[Download]:
 def read_one_student(source: Path, student_id: str, wanted: Sequence[Wanted]) -> HandIn:
     root = _root(source)
     content = replace(root, name="" if isinstance(root, Folder) else root.name)
-    return hand_in_from([Upload(student_id, student_id, content)], wanted)
+    return hand_in_from(normal_id(student_id), [Upload(student_id, student_id, content)], wanted)
 
 
 def _root(source: Path) -> Node:

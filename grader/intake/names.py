@@ -9,10 +9,11 @@ from grader.intake.tree import Folder, Node
 _COPY = r"(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-\d+| ?\(\d+\)|(?: -)? copy(?: \d+)?){0,3}"
 _PYTHON_ENDING = rf"{_COPY}(?:\.py){{1,2}}(?:{_COPY}\.txt)?$"
 _PYTHON = re.compile(_PYTHON_ENDING, re.IGNORECASE)
+_TAR = re.compile(rf"\.(?:tar(?:{_COPY}\.(?:gz|bz2|xz))?|tgz|tbz2?|txz)$", re.IGNORECASE)
 
 GRADERS_OWN_FOLDERS = ("benchmarks", "grader", "tests")  # in its repository, beside exercises/
 
-_UNREAD_CODE = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".ipynb")
+_UNREAD_CODE = (".rar", ".7z", ".gz", ".bz2", ".xz", ".zst", ".zipx", ".ipynb", ".pyw")
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf")
 _CLUTTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.db", "desktop.ini"}
 _VENV_MARKS = {"pyvenv.cfg", "conda-meta"}
@@ -27,8 +28,12 @@ def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
+def is_archive(name: str) -> bool:
+    return is_zip(name) or _TAR.search(name) is not None
+
+
 def may_hold_code(name: str) -> bool:
-    return is_python(name) or is_zip(name) or name.lower().endswith(_UNREAD_CODE)
+    return is_python(name) or is_archive(name) or name.lower().endswith(_UNREAD_CODE)
 
 
 def is_document(name: str) -> bool:

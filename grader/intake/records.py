@@ -1,12 +1,17 @@
 """What is looked for in a download, and what is found."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
+from typing import Literal
 
 from msgspec import Struct
 
 from grader.course.exercise import Exercise
-from grader.submission.files import Submission, same_text
+from grader.submission.files import Submission, imports_own_module, same_text
+
+# Why a file that was not graded may hold an answer: it is named after the exercise, it holds code, or it may.
+Evidence = Literal["named", "code", "document"]
 
 
 class Wanted(Struct, frozen=True):
@@ -17,12 +22,23 @@ class Wanted(Struct, frozen=True):
     earlier_stubs: list[bytes] = []
     course_files: frozenset[str] = frozenset()  # names of the exercise's other files, which answer nothing
     packages: frozenset[str] = frozenset()  # import names
+    asked: bool = False  # whether it is known to be the one that is graded, and not another with the same entry
 
     def is_stub(self, source: bytes) -> bool:
         return any(same_text(source, stub) for stub in (self.stub, *self.earlier_stubs))
 
+    def is_untouched(self, submission: Submission) -> bool:
+        return self.is_stub(submission.source) and not imports_own_module(submission, self.course_files, self.packages)
 
-def wanted_for(exercises: Iterable[Exercise], earlier_stubs: Mapping[str, list[bytes]] | None = None) -> list[Wanted]:
+    def is_defined_in(self, source: bytes) -> bool:
+        pattern = rb"(?:^|\r|\xef\xbb\xbf)(?:(?:async[ \t]+)?def[ \t]+%b[ \t]*[(\[]|class[ \t]+%b\b|%b[ \t]*=)"
+        name = self.entry.encode()
+        return name in source and bool(re.search(pattern % ((re.escape(name),) * 3), source, re.MULTILINE))
+
+
+def wanted_for(
+    exercises: Iterable[Exercise], earlier_stubs: Mapping[str, list[bytes]] | None = None, asked: Collection[str] = ()
+) -> list[Wanted]:
     return [
         Wanted(
             one.id,
@@ -32,6 +48,7 @@ def wanted_for(exercises: Iterable[Exercise], earlier_stubs: Mapping[str, list[b
             [stub for stub in (earlier_stubs or {}).get(one.id, []) if stub != one.stub],
             frozenset(one.files) - {one.manifest.file},
             frozenset(one.manifest.packages),
+            one.id in asked,
         )
         for one in exercises
     ]
@@ -47,6 +64,13 @@ class Answer(Struct, frozen=True):
     late: bool | None = None
 
 
+class Unread(Struct, frozen=True):
+    """Files that were not graded, and that may hold the answer to an exercise that has no edited one."""
+
+    evidence: Evidence  # the strongest among the files
+    review: str
+
+
 class HandIn(Struct, frozen=True):
     student_id: str
     name: str
@@ -56,3 +80,10 @@ class HandIn(Struct, frozen=True):
     answers: dict[str, Answer] = {}  # by exercise id
     review: str = ""  # a problem of the whole hand-in, which puts any answers in doubt too
     notes: list[str] = []
+    unread: dict[str, Unread] = {}  # by exercise id
+    refusal: str = ""  # why the latest attempt was not read at all; `review` has it too
+
+
+def normal_id(student_id: str) -> str:
+    """A spreadsheet does not show extra spaces, so they must not tell two ids apart."""
+    return " ".join(student_id.split()) or ascii(student_id)

@@ -1,4 +1,4 @@
-"""A folder on disk or a zip, seen as one kind of tree that is listed and read only on demand."""
+"""A folder on disk or an archive, seen as one kind of tree that is listed and read only on demand."""
 
 import io
 import os
@@ -17,7 +17,7 @@ from msgspec import Struct
 
 MAX_NAME_LENGTH = 1000
 _ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
-_LINK = "is a link"
+LINK, NOT_A_FILE = "is a link", "is not an ordinary file"
 
 # zipfile reports damaged input through all of these.
 READ_ERRORS = (
@@ -56,6 +56,7 @@ class Forbidden(Struct, frozen=True):
 
 
 Node = File | Folder | Forbidden
+Member = tuple[bytes, Callable[[str], Node]]  # an entry's path in an archive, and what makes its node from a name
 
 
 @contextmanager
@@ -68,7 +69,7 @@ def reading(path: str) -> Iterator[None]:
 
 
 def read_start(file: File, max_bytes: int) -> bytes:
-    # In pieces, or zipfile holds the packed and the unpacked form at once.
+    # Read in pieces, so that zipfile does not hold the packed and the unpacked form at once.
     content = io.BytesIO()
     with file.open() as stream:
         while piece := stream.read(min(1 << 16, max_bytes - content.tell())):
@@ -89,30 +90,30 @@ def disk_node(path: str) -> Node:
         return Folder(name, lambda: [disk_node(os.path.join(path, n)) for n in sorted(os.listdir(path))])
     if stat.S_ISREG(status.st_mode):
         return File(name, status.st_size, lambda: open(path, "rb"))
-    return Forbidden(name, _LINK if stat.S_ISLNK(status.st_mode) else "is not an ordinary file")
+    return Forbidden(name, LINK if stat.S_ISLNK(status.st_mode) else NOT_A_FILE)
 
 
 def zip_nodes(archive: zipfile.ZipFile) -> list[Node]:
-    members = []
+    members: list[Member] = []
     for info in archive.infolist():
         # Many tools write UTF-8 without saying so, which zipfile then decodes as code page 437.
         path = info.orig_filename.encode("utf-8" if info.flag_bits & _UTF8_FLAG else "cp437")
-        members.append((path.replace(b"\\", b"/"), info))
-    return _zip_level(archive, members, top=True)
+        members.append((path.replace(b"\\", b"/"), partial(_zip_member, archive, info)))
+    return archive_nodes(members)
 
 
-def _zip_level(archive: zipfile.ZipFile, members: list[tuple[bytes, zipfile.ZipInfo]], top: bool = False) -> list[Node]:
+def archive_nodes(members: list[Member], top: bool = True) -> list[Node]:
     nodes: list[Node] = []
-    folders: dict[str, list[tuple[bytes, zipfile.ZipInfo]]] = {}
-    for path, info in members:
+    folders: dict[str, list[Member]] = {}
+    for path, make_node in members:
         head, slash, rest = re.sub(rb"^(?:\.?/)+", b"", path).partition(b"/")
         if head == b".." or (top and re.match(rb"/.|[A-Za-z]:/", path)):
             nodes.append(Forbidden(_shown(path), "is a path that leaves its folder", escapes=True))
         elif slash:
-            folders.setdefault(clean_name(head), []).append((rest, info))
+            folders.setdefault(clean_name(head), []).append((rest, make_node))
         elif head:
-            nodes.append(_zip_member(archive, clean_name(head), info))
-    nodes += (Folder(name, partial(_zip_level, archive, inside)) for name, inside in folders.items())
+            nodes.append(make_node(clean_name(head)))
+    nodes += (Folder(name, partial(archive_nodes, inside, top=False)) for name, inside in folders.items())
     return sorted(nodes, key=lambda node: node.name)
 
 
@@ -120,9 +121,9 @@ def _shown(path: bytes) -> str:
     return "/".join(map(clean_name, path[:MAX_NAME_LENGTH].split(b"/")))
 
 
-def _zip_member(archive: zipfile.ZipFile, name: str, info: zipfile.ZipInfo) -> Node:
+def _zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, name: str) -> Node:
     if stat.S_ISLNK(info.external_attr >> 16):
-        return Forbidden(name, _LINK)
+        return Forbidden(name, LINK)
     if info.flag_bits & _ENCRYPTED_FLAG:
         return Forbidden(name, "is encrypted")
     # zipfile puts no bound on what one piece of bzip2 or LZMA expands to.

@@ -3,13 +3,13 @@
 import io
 import zipfile
 
-from grader.intake.names import is_python, is_zip, without_clutter
-from grader.intake.tree import File, Folder, Forbidden, Node, Refused, read_start, reading, zip_nodes
+from grader.intake.names import is_archive, is_python, is_zip, without_clutter
+from grader.intake.tree import File, Folder, Forbidden, Node, Refused, archive_nodes, read_start, reading, zip_nodes
 from grader.submission.files import READ_BYTES
 
-MAX_ZIP_BYTES = 150_000_000
-MAX_ZIP_ENTRIES = 100_000
-MAX_ZIP_DEPTH = 3
+MAX_ARCHIVE_BYTES = 150_000_000
+MAX_ARCHIVE_ENTRIES = 100_000
+MAX_ARCHIVE_DEPTH = 3
 MAX_FOLDER_DEPTH = 30
 MAX_OWN_ENTRIES = 5_000
 MAX_PYTHON_BYTES = 20_000_000
@@ -21,6 +21,10 @@ class Budget:
     def __init__(self, limit: int, unit: str) -> None:
         self._limit, self._unit, self._spent = limit, unit, 0
 
+    @property
+    def left(self) -> int:
+        return self._limit - self._spent
+
     def spend(self, amount: int, path: str) -> None:
         self._spent += amount
         if self._spent > self._limit:
@@ -31,12 +35,12 @@ class Unpacker:
     def __init__(self) -> None:
         self.python: dict[str, bytes] = {}
         self.others: list[str] = []  # never read
-        self._zip_bytes = Budget(MAX_ZIP_BYTES, "bytes of zip files")
-        self._zip_entries = Budget(MAX_ZIP_ENTRIES, "entries in zip files")
+        self._archive_bytes = Budget(MAX_ARCHIVE_BYTES, "bytes of archives")
+        self._archive_entries = Budget(MAX_ARCHIVE_ENTRIES, "entries in archives")
         self._own_entries = Budget(MAX_OWN_ENTRIES, "files and folders")
         self._python_bytes = Budget(MAX_PYTHON_BYTES, "bytes of Python")
 
-    def add(self, nodes: list[Node], folder: str = "", zip_depth: int = 0) -> None:
+    def add(self, nodes: list[Node], folder: str = "", archive_depth: int = 0) -> None:
         if folder.count("/") > MAX_FOLDER_DEPTH:
             raise Refused(f"{folder} lies more than {MAX_FOLDER_DEPTH} folders deep")
         for node in without_clutter(nodes, folder[:-1].rpartition("/")[2]):
@@ -45,26 +49,40 @@ class Unpacker:
             if isinstance(node, Forbidden):
                 raise Refused(f"{path} {node.reason}")
             if isinstance(node, Folder):
-                self.add(self.inside(node, path), f"{path}/" if node.name else folder, zip_depth)
-            elif is_zip(node.name):
-                if zip_depth == MAX_ZIP_DEPTH:
-                    raise Refused(f"{path} lies inside {MAX_ZIP_DEPTH} other zip files")
-                self.add(self.inside(node, path), f"{path}/", zip_depth + 1)
+                self.add(self.inside(node, path), f"{path}/" if node.name else folder, archive_depth)
+            elif is_archive(node.name):
+                if archive_depth == MAX_ARCHIVE_DEPTH:
+                    raise Refused(f"{path} lies inside {MAX_ARCHIVE_DEPTH} other archives")
+                self.add(self.inside(node, path), f"{path}/", archive_depth + 1)
             elif is_python(node.name):
                 self._add_python(node, folder)
             else:
                 self.others.append(path)
 
     def inside(self, node: File | Folder, path: str) -> list[Node]:
-        """What a folder or a zip holds."""
+        """What a folder or an archive holds."""
         with reading(path or "the folder"):
             if isinstance(node, Folder):
                 return node.children()
-            self._zip_bytes.spend(node.size, path)
+            self._archive_bytes.spend(node.size, path)
             content = read_start(node, node.size)
+            if not is_zip(node.name):
+                return self._inside_tar(content, path)
             # Counted by signature, since zipfile builds every entry before it can say how many there are.
-            self._zip_entries.spend(content.count(b"PK\x01\x02"), path)
+            self._archive_entries.spend(content.count(b"PK\x01\x02"), path)
             return zip_nodes(zipfile.ZipFile(io.BytesIO(content)))
+
+    def _inside_tar(self, packed: bytes, path: str) -> list[Node]:
+        """A tar archive has no index, so it is unpacked whole, and its unpacked size is what counts."""
+        from grader.intake.tar import decompressed, tar_members
+
+        content = decompressed(packed, len(packed) + self._archive_bytes.left + 1)
+        self._archive_bytes.spend(max(0, len(content) - len(packed)), path)
+        members = []
+        for member in tar_members(content):
+            self._archive_entries.spend(1, path)
+            members.append(member)
+        return archive_nodes(members)
 
     def _add_python(self, file: File, folder: str) -> None:
         path = folder + file.name

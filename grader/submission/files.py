@@ -3,7 +3,8 @@
 import codecs
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from posixpath import dirname
 
@@ -97,6 +98,15 @@ def helpers_among(paths: Iterable[str], files: Mapping[str, bytes], file: str, e
     importers = (path for path in beside if mention not in files[path] and module in _imported_names(files[path]))
     importing_folders = {dirname(path) for path in importers}
     return {path for path in suspects if dirname(path) in importing_folders}
+
+
+def imports_own_module(submission: Submission, provided: Collection[str], packages: Collection[str]) -> bool:
+    """Some exercises are answered in a module that the stub imports, while the stub itself stays as it is."""
+    own = {path.partition("/")[0].removesuffix(".py") for path in submission.helpers}
+    own -= {*(name.removesuffix(".py") for name in provided), *packages, *sys.stdlib_module_names}
+    text = submission.source.decode("utf-8-sig", "replace")
+    statement = r"(?m)^[ \t]*(?:from[ \t]+|import[ \t]+(?:[^#\n]*,[ \t]*)?){}\b"
+    return any(re.search(statement.format(re.escape(module)), text) for module in own)
 
 
 def _with_helpers(name: str, source: bytes, find: FindModule) -> Submission:

@@ -14,7 +14,7 @@ from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.result import Finding, Result
 from grader.storage import content_hash, write_atomically
-from grader.submission.files import Submission, read_submission, same_text
+from grader.submission.files import Submission, imports_own_module, read_submission, same_text
 from grader.submission.search import answer_in
 from grader.submission.workspace import Workspace
 from grader.wording import Announce
@@ -120,7 +120,9 @@ def status_of(workspace: Workspace, exercise: Exercise, progress: Progress) -> S
         submission = read_submission(answer)
     except UsageError:  # a grading says what is wrong with it
         return Status.EDITED if last else Status.NOT_GRADED
-    untouched = same_text(submission.source, exercise.stub)
+    untouched = same_text(submission.source, exercise.stub) and not imports_own_module(
+        submission, exercise.manifest.provides, exercise.manifest.packages
+    )
     if last is None:
         return Status.NOT_STARTED if untouched else Status.NOT_GRADED
     if last.exercise_digest != exercise.digest:

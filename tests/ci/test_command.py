@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from junitparser import Error, JUnitXml
+from msgspec.structs import replace
 
 from grader.ci import github, log
 from grader.ci.conclusion import conclusion_of
+from tests.batch.stand_in import answer, write_exercise
 from tests.ci.hostile import failed_result, hostile_text, quick
 from tests.ci.samples import BROKEN, CRUNCHER, INDEXER, STUBS, obeyed_commands, write_files
 
@@ -117,6 +119,26 @@ def test_the_junit_file_is_never_written_through_a_link(cli, repo, tmp_path):
     assert cli("ci", "--junit=junit.xml", cwd=repo.folder).returncode == 0
     assert cli("ci", "--junit=reports/junit.xml", cwd=repo.folder).returncode == 2
     assert (tmp_path / "outside/junit.xml").read_text() == "mine"
+
+
+def test_a_result_from_the_real_clock_is_no_score_and_no_pass(cli, repo, runner, tmp_path):
+    write_exercise(tmp_path / "course", "add")
+    base = repo.pull_request({}, {"add.py": answer("add")})
+    options = ["--course=course", "--sandbox=local", "--min-score=0", "--junit=junit.xml", "--json"]
+    done = cli("ci", repo.folder, *options, env=runner.variables(base) | {"GRADE_PORTABLE": "1"})
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["score"], report["results"][0]["score"]) == (3, None, 10)
+    assert runner.take_outputs() == {"status": "needs-review"} and "no final score" in runner.summary
+    [[case]] = JUnitXml.fromfile(str(tmp_path / "junit.xml"))
+    assert [type(result) for result in case.result] == [Error]
+
+
+def test_points_lost_on_the_real_clock_fail_nothing_and_hide_no_other_failure():
+    failed = failed_result("")
+    real = replace(failed, exercise="ex2", clock="real")
+    assert conclusion_of([real], 100, None, "").status == "needs-review"
+    both = conclusion_of([real, failed], 100, None, "")
+    assert (both.status, both.score, both.below_bar, both.needs_review) == ("failed", None, ["ex3"], ["ex2"])
 
 
 @quick

@@ -1,12 +1,18 @@
 """Which exercises a pull request changes, and which file answers each."""
 
-import pytest
+import json
+import shutil
 
-from grader.ci.answers import FoundAnswer
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from grader.ci.answers import FoundAnswer, work_in
 from grader.ci.checkout import select
-from grader.ci.job import base_from_environment
+from grader.ci.tree import tree_on_disk
 from grader.course.course import Course
 from grader.errors import UsageError
+from grader.intake import read_one_student, wanted_for
 from grader.storage import read_tree, write_tree
 from tests.ci.samples import BROKEN, CRUNCHER, INDEXER, STUBS, Repository, write_files
 
@@ -45,8 +51,8 @@ def test_changes_that_are_no_answer_select_nothing(repo, change):
     ("base", "change", "expected"),
     [
         ({"ex3/cruncher.py": CRUNCHER}, {"ex3/cruncher.py": None}, "There is no cruncher.py"),
-        ({"cruncher.py": STUBS["ex3"]}, {"cruncher.py": None, "mine.py": CRUNCHER}, "There is no cruncher.py"),
-        ({}, {"ex3/solution.py": CRUNCHER}, "Commit your answer as ex3/cruncher.py"),
+        ({"cruncher.py": STUBS["ex3"]}, {"cruncher.py": None, "mine.py": CRUNCHER}, "mine.py"),
+        ({}, {"ex3/solution.py": "def crunch(): pass"}, "Commit your answer as ex3/cruncher.py"),
         ({"cruncher.py": BROKEN}, {"cruncher.py": None, "moved/cruncher.py": BROKEN}, "moved/cruncher.py"),
         ({"cruncher.py": CRUNCHER}, {"cruncher.py": STUBS["ex3"]}, "cruncher.py"),
         (WITH_HELPER, {"pool/fast.py": BROKEN}, "cruncher.py"),
@@ -203,16 +209,65 @@ def test_a_committed_bare_repository_is_not_taken_for_the_real_one(repo, tmp_pat
     assert list(chosen(repo.folder / "lab")) == ["ex3"]
 
 
-@pytest.mark.parametrize(
-    ("variables", "base"),
-    [
-        ({"GITHUB_BASE_REF": ""}, None),
-        ({"GITHUB_BASE_REF": "main"}, "refs/remotes/origin/main"),
-        ({"CI_MERGE_REQUEST_DIFF_BASE_SHA": "old", "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": ""}, "old"),
-        ({"CI_MERGE_REQUEST_DIFF_BASE_SHA": "old", "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": "new"}, "new"),
-    ],
-)
-def test_the_service_gives_the_base(monkeypatch, variables, base):
-    for name, value in variables.items():
-        monkeypatch.setenv(name, value)
-    assert base_from_environment() == base
+@pytest.fixture
+def moved_on(repo):
+    """The commits of a pull request that changes ex3, while main has gained an answer to ex2."""
+    old = repo.pull_request(WORKSPACE, {"ex3/cruncher.py": CRUNCHER})
+    head = repo.commit({"README.md": "Hello"})
+    repo.git("switch", "main")
+    new = repo.commit({"ex2/indexer.py": INDEXER})
+    repo.git("update-ref", "refs/remotes/origin/main", new)
+    return old, new, head
+
+
+def merge(repo, first, second):
+    repo.git("switch", "--detach", first)
+    repo.git("merge", "--no-edit", second)
+    return repo.git("rev-parse", "HEAD").strip()
+
+
+@pytest.mark.parametrize("checkout", ["test merge", "test merge of a later push", "head", "student's merge"])
+@pytest.mark.parametrize("merged_since", [False, True])
+def test_on_github_only_the_pull_requests_own_changes_are_graded(repo, moved_on, monkeypatch, checkout, merged_since):
+    old, new, head = moved_on
+    if checkout == "student's merge":
+        head = merge(repo, head, new)
+    commit = merge(repo, new, head) if checkout.startswith("test merge") else head
+    repo.git("switch", "--detach", commit)
+    if merged_since:
+        repo.git("update-ref", "refs/remotes/origin/main", commit)
+    base = new if merged_since and checkout == "student's merge" else old
+    event = {"pull_request": {"base": {"sha": base}, "head": {"sha": old if "later" in checkout else head}}}
+    write_files(repo.folder.parent, {"event.json": json.dumps(event)})
+    variables = {"BASE_REF": "main", "EVENT_PATH": repo.folder.parent / "event.json", "REF": "refs/pull/1/merge"}
+    for name, value in (variables | {"SHA": commit}).items():
+        monkeypatch.setenv(f"GITHUB_{name}", str(value))
+    assert list(chosen(repo.folder, base=None)) == ["ex3"]
+
+
+@pytest.mark.parametrize("service", ["github without an event", "gitlab", "gitlab's merged result"])
+def test_the_service_gives_the_base(repo, moved_on, monkeypatch, service):
+    old, new, head = moved_on
+    repo.git("switch", "answer") if service == "gitlab" else merge(repo, new, head)
+    if service.startswith("gitlab"):
+        monkeypatch.setenv("CI_MERGE_REQUEST_DIFF_BASE_SHA", old)
+        monkeypatch.setenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "" if service == "gitlab" else new)
+    else:
+        monkeypatch.setenv("GITHUB_BASE_REF", "main")
+    assert select(repo.folder, None, None, ()).merge_base == (old if service == "gitlab" else new)
+
+
+COURSE = Course().exercises()
+places = st.sampled_from(["", "ex3/", "ex2/", "old/"])
+names = st.sampled_from(["cruncher.py", "cruncher (1).py", "pool.py", "indexer.py"])
+texts = st.sampled_from([STUBS["ex3"], CRUNCHER, BROKEN, INDEXER, "from pool import *\n"])
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck))
+@given(st.dictionaries(st.tuples(places, names).map("".join), texts, min_size=1, max_size=4))
+def test_a_checkout_gives_the_answer_that_a_batch_takes_from_it(tmp_path, files):
+    shutil.rmtree(tmp_path / "student", ignore_errors=True)
+    write_files(tmp_path / "student", files)
+    in_batch = read_one_student(tmp_path / "student", "s", wanted_for(COURSE)).answers.get("ex3")
+    in_ci = work_in(tree_on_disk(tmp_path / "student", ""), COURSE)["ex3"].answer()
+    assert (in_ci.submission if isinstance(in_ci, FoundAnswer) else None) == (in_batch and in_batch.submission)

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -94,6 +95,25 @@ def test_a_path_that_is_not_there_is_a_wrong_call(cli):
 def test_a_folder_without_the_file_is_never_a_pass(cli, tmp_path):
     done = cli("ex3", tmp_path, "--json")
     assert done.returncode == 1 and kinds(json.loads(done.stdout)) == {"missing"}
+
+
+def test_a_folder_gives_the_answer_that_a_batch_takes(cli, tmp_path):
+    write(tmp_path / "class/a/cruncher.py", STUB)
+    write(tmp_path / "class/a/final/mine.py", RIGHT)
+    for name, source in (("cruncher.py", RIGHT), ("cruncher (1).py", THREADS)):
+        write(tmp_path / "class/b" / name, source)
+    chosen = cli("batch", "class", "--dry-run").stdout
+    done = cli("ex3", "class/a", "--json", "--sandbox=local")
+    assert score(done) == 10 and "final/mine.py" in done.stderr and "a ex3: final/mine.py" in chosen
+    done = cli("ex3", "class/b", "--sandbox=local")
+    assert done.returncode == 2 and all("could be the answer" in text for text in (done.stderr, chosen))
+
+
+def test_an_archive_in_a_workspace_is_not_own_work(cli, tmp_path, no_docker):
+    cli("init", "work")
+    with zipfile.ZipFile(tmp_path / "work/theirs.zip", "w") as archive:
+        archive.writestr("cruncher.py", f"open({str(tmp_path / 'ran')!r}, 'w')")
+    assert cli("ex3", "work", env=no_docker).returncode == 3 and not (tmp_path / "ran").exists()
 
 
 def test_json_has_the_promised_fields(graded):

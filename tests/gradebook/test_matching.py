@@ -145,3 +145,34 @@ def test_a_username_is_read_as_a_name_only_when_its_kind_is_unknown(tmp_path):
     export = CANVAS.replace("sbeta", "studentalpha")
     assert canvas_scores(fill(tmp_path, export, hand_in("studentalpha", username="studentalpha"))) == {"102": "10"}
     assert canvas_scores(fill(tmp_path, export, hand_in("studentalpha"))) == {}
+
+
+def worksheet(names, groups=None):
+    rows = [
+        {"Identifier": f"Participant {n}", "Grade": "", "Maximum Grade": "20", "Last modified (grade)": "-"}
+        | ({"Full name": f"Student {name}"} if names else {})
+        | ({"Group": groups[n - 1]} if groups else {})
+        for n, name in enumerate(["Alpha", "Beta"], 1)
+    ]
+    return "\n".join(",".join(cells) for cells in (rows[0], *(row.values() for row in rows)))
+
+
+@pytest.mark.parametrize(
+    ("export", "group"),
+    [
+        (worksheet(names=False, groups=["Owls", "Team Alpha"]), "Team Alpha"),
+        (worksheet(names=False, groups=["Owls", "Participant 2"]), "Participant 2"),
+        (worksheet(names=False), "Team Alpha"),
+        (worksheet(names=True, groups=["Owls", "Team Alpha"]), "Team Alpha"),
+        (worksheet(names=True, groups=["Owls", "Student Alpha"]), "Student Alpha"),
+    ],
+)
+def test_a_moodle_groups_score_never_goes_to_the_participant_with_its_number(tmp_path, export, group):
+    upload = fill(tmp_path, export, hand_in("1", group, moodle_participant="1"), zero_missing=True)
+    assert upload.written == 0 and "group" in upload.left_out[0].detail
+
+
+@pytest.mark.parametrize("placeholder", ["Participant", "Teilnehmer"])
+def test_blind_marking_without_groups_is_matched_by_number(tmp_path, placeholder):
+    grades = [hand_in(id, placeholder, moodle_participant=id) for id in "12"]
+    assert fill(tmp_path, worksheet(names=False), *grades).written == 2

@@ -5,6 +5,11 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
+
+from grader.errors import GraderFailure
+from grader.gradescope.autograder import results_json
+from tests.ci.hostile import failed_result
 
 PROJECT = Path(__file__).parents[2]
 
@@ -35,3 +40,12 @@ def test_an_installed_graders_bundled_suites_stay_out_of_the_readable_part(tmp_p
 def test_a_wrong_call_writes_nothing(cli, tmp_path, options):
     assert cli("release", *options).returncode == 2
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("score", [0, 4])
+def test_a_result_from_the_real_clock_gives_no_score(score):
+    simulated = failed_result("")
+    real = replace(simulated, exercise="ex2", clock="real", score=score, notes=["It waits on `sleep`."])
+    assert results_json([simulated], [])["score"] == 0
+    with pytest.raises(GraderFailure, match=rf"(?s)needs review: ex2 .*not final.*ex2: {score}/4.*`sleep`"):
+        results_json([simulated, real], [])

@@ -3,7 +3,11 @@
 import io
 import zipfile
 
+from hypothesis import settings
+
 from grader.intake import Wanted, read_download, read_one_student
+
+quick = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 STUB = b"def fetch_all(urls):\n    raise NotImplementedError\n"
 OTHER_STUB = b"async def serve(jobs):\n    raise NotImplementedError\n"

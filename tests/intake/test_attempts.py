@@ -73,3 +73,13 @@ def test_a_file_that_hid_a_standard_module_is_not_brought_back(tmp_path):
 def test_attempts_that_cannot_be_ordered_are_ambiguous(tmp_path):
     one = with_attempts(tmp_path, {"fetcher.py": work(1)}, {"fetcher.py": work(2)}, day="4 févr. 2031")
     assert (one.answers["ex1"].submission, len(one.answers["ex1"].candidates)) == (None, 2)
+
+
+def test_a_notebook_beside_newer_work_may_replace_an_earlier_answer(tmp_path):
+    one = with_attempts(tmp_path, {"fetcher.py": work()}, {"server.py": OTHER, "fetcher.ipynb": b"{}"})
+    assert "fetcher.ipynb" in one.answers["ex1"].review and source_of(one, "ex2") == OTHER
+
+
+def test_an_earlier_attempt_that_was_refused_may_hold_a_missing_answer(tmp_path):
+    one = with_attempts(tmp_path, {"broken.zip": b"?"}, {"fetcher.py": work()})
+    assert list(one.unread) == ["ex2"] and "broken.zip" in one.unread["ex2"].review

@@ -116,3 +116,52 @@ def test_exercises_that_look_alike_are_told_apart_by_folder(tmp_path):
     twins = [Wanted(name, "fetcher.py", "fetch_all", STUB) for name in ("a", "b")]
     assert list(read_one(tmp_path, {"b/fetcher.py": work()}, twins).answers) == ["b"]
     assert "any of a, b" in read_one(tmp_path, {"fetcher.py": work()}, twins).answers["a"].review
+
+
+def test_a_stub_that_imports_the_students_own_module_is_the_answer(tmp_path):
+    stub = b"from workload import crunch\nimport os, store\n" + STUB
+    wanted = [Wanted("ex1", "fetcher.py", "fetch_all", stub, course_files=frozenset({"workload.py"}))]
+    answer = read_one(tmp_path, {"fetcher.py": stub, "store.py": work()}, wanted).answers["ex1"]
+    assert (answer.untouched, answer.submission.files) == (False, {"fetcher.py": stub, "store.py": work()})
+    assert read_one(tmp_path, {"fetcher.py": stub, "workload.py": b"x = 1"}, wanted).answers["ex1"].untouched
+    assert source_of(read_one(tmp_path, {"fetcher.py": stub, "crunch.py": work()}, wanted)) == work()
+
+
+@pytest.mark.parametrize(
+    "files", [{"fetcher.py": IMPORTS, "helper.py": OTHER}, {"ex1/fetcher.py": work(), "ex1/helper.py": OTHER}]
+)
+def test_a_part_of_one_answer_that_defines_another_entry_is_not_graded_as_that(tmp_path, files):
+    one = read_one(tmp_path, files)
+    assert list(one.answers) == ["ex1"] and "helper.py" in one.unread["ex2"].review
+
+
+@pytest.mark.parametrize("stubs", [{}, {"server.py": OTHER_STUB}])
+@pytest.mark.parametrize(
+    ("name", "evidence"),
+    [
+        ("server.ipynb", "named"), ("Ex2 final.pdf", "named"), ("server", "named"), ("server.png", "named"),
+        ("lab.ipynb", "code"), ("fetcher.ipynb", "code"), ("rest.7z", "code"), ("part2.py", "code"),
+        ("report.docx", "document"), ("text.html", "document"), ("code.txt", "document"),
+        ("README.md", None), ("requirements.txt", None), ("server.log", None), ("plot.png", None), ("LICENSE", None),
+        ("test_it.py", None), ("ex1/notes.pdf", None), ("fetcher.pdf", None), ("ex21.png", None),
+    ],
+)  # fmt: skip
+def test_a_file_that_may_hold_a_missing_answer_is_named(tmp_path, stubs, name, evidence):
+    one = read_one(tmp_path, stubs | {"fetcher.py": work(), name: b"def serve_all(): pass"})
+    assert (source_of(one), one.review) == (work(), "")
+    assert {id: unread.evidence for id, unread in one.unread.items()} == ({"ex2": evidence} if evidence else {})
+    assert not evidence or name in one.unread["ex2"].review
+
+
+def test_a_draft_or_a_clones_own_files_hold_no_missing_answer(tmp_path):
+    assert read_one(tmp_path, CLONE | {"c/fetcher.py": work(), "c/old.py": work(2)}).unread == {}
+
+
+def test_both_answers_in_one_file_leave_no_silent_zero(tmp_path):
+    assert "fetcher.py" in read_one(tmp_path, {"fetcher.py": work() + OTHER}).unread["ex2"].review
+
+
+def test_of_exercises_that_look_alike_the_one_asked_for_is_meant(tmp_path):
+    twins = [Wanted(name, "fetcher.py", "fetch_all", STUB, asked=name == "b") for name in ("a", "b")]
+    one = read_one(tmp_path, {"fetcher.py": work()}, twins)
+    assert (list(one.answers), source_of(one, "b"), one.unread) == (["b"], work(), {})

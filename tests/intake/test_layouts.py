@@ -2,10 +2,12 @@ import unicodedata
 from datetime import UTC, datetime
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from grader.errors import UsageError
 from grader.intake import read_one_student
-from tests.intake.samples import OTHER, STUB, WANTED, as_folder, as_zip, read_all, source_of, work, zipped
+from tests.intake.samples import OTHER, STUB, WANTED, as_folder, as_zip, quick, read_all, source_of, work, zipped
 
 METADATA = b"""---
 submission_1:
@@ -229,3 +231,53 @@ def test_a_lone_students_workspace_may_have_a_backup(tmp_path):
 def test_a_hidden_folder_with_code_is_listed(tmp_path):
     files = {"a/fetcher.py": work(), "b/fetcher.py": work(), ".c/fetcher.py": work(), ".git/HEAD": b""}
     assert read_all(as_zip(tmp_path, files))[0].notes == ["Belongs to no student: .c"]
+
+
+@pytest.mark.parametrize(
+    ("names", "ids"),
+    [
+        (["team_1_4107_880213_x.py", "team_2_4112_880377_x.py"], ["4107", "4112"]),
+        (["team_1_4107_880213_x.py", "owls_4112_880377_x.py"], ["4107", "4112"]),
+        (["red_1_4107_880213_x.py", "red_1_4107_880214_notes.md", "blue_1_LATE_4112_880377_x.py"], ["4107", "4112"]),
+        (["team_01_4107_880213_x.py"], ["4107"]),
+        (["alpha_4107_880213_2_lab.py"], ["4107"]),
+        (["alpha_4107_880213_0071234_lab.py"], ["4107"]),
+        (["alpha_7_880213_20310042_lab.py", "alpha_7_880214_20310042_notes.md"], ["7"]),
+        (["alpha_7_880213_20310042_lab.py", "beta_8_880377_x.py"], ["7", "8"]),
+        ([f"s{n}_410{n}_88021{n}_203100{n}_lab.py" for n in range(3)], ["4100", "4101", "4102"]),
+    ],
+)
+def test_canvas_ids_are_told_from_numbers_in_names_and_files(tmp_path, names, ids):
+    _, found = read_all(as_zip(tmp_path, dict.fromkeys(names, work())))
+    assert {id: (one.aliases["canvas_id"], one.review) for id, one in found.items()} == {id: (id, "") for id in ids}
+
+
+def test_a_canvas_id_that_nothing_confirms_needs_review(tmp_path):
+    _, found = read_all(as_zip(tmp_path, {"team_1_4107_880213_x.py": work()}))
+    assert "could be 1 or 4107" in found["4107"].review
+
+
+@quick
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["alpha", "team", "team_1", "team_2", "lab_12", "3"]), st.booleans()),
+        min_size=1, max_size=5, unique_by=lambda owner: owner[0],
+    ),
+    st.lists(st.sampled_from(["x.py", "1_x.py", "20310042_x.py", "2031_03_x.py", "880100_x.py"]),
+             min_size=1, max_size=2),
+)  # fmt: skip
+def test_canvas_work_never_goes_to_another_id_without_review(tmp_path_factory, owners, file_names):
+    files = {
+        f"{name}{'_LATE' * late}_{4100 + n}_{880000 + 10 * n + m}_{file}": work(4100 + n)
+        for n, (name, late) in enumerate(owners)
+        for m, file in enumerate(file_names)
+    }
+    download, found = read_all(as_zip(tmp_path_factory.getbasetemp(), files))
+    assert download.layout == "Canvas"
+    assert all(one.review or source_of(one) == work(int(id)) for id, one in found.items())
+
+
+@pytest.mark.parametrize("twin", ["ann ", " ann", "ann\u00a0"])
+def test_ids_that_differ_only_in_spaces_are_one_student_to_review(tmp_path, twin):
+    _, found = read_all(as_zip(tmp_path, {"ann/fetcher.py": work(), f"{twin}/server.py": OTHER, "bo /x.py": work()}))
+    assert (list(found), found["bo"].review) == (["ann", "bo"], "") and "differ only in spaces" in found["ann"].review

@@ -2,14 +2,12 @@ import os
 import zipfile
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.errors import UsageError
 from grader.intake import unpack
-from tests.intake.samples import as_folder, as_zip, link, read_all, read_one, source_of, work, zipped
-
-quick = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+from tests.intake.samples import as_folder, as_zip, link, quick, read_all, read_one, source_of, work, zipped
 
 
 def nested(depth):
@@ -40,7 +38,7 @@ BAD = {
     "understated size": (lambda: patched(24, b"\x01"), "damaged"),
     "cut short": (lambda: nested(0)[:-9], "damaged"),
     "bzip2": (lambda: zipped({"fetcher.py": work()}, zipfile.ZIP_BZIP2), "other than Deflate"),
-    "zip depth": (lambda: nested(3), "3 other zip files"),
+    "zip depth": (lambda: nested(3), "3 other archives"),
     "folder depth": (lambda: zipped({"a/" * 5000 + "fetcher.py": work()}), "folders deep"),
     "count": (lambda: zipped({f"{n}.txt": b"" for n in range(5001)}), "5,000 files"),
     "entries": (lambda: b"PK\x01\x02" * 100_001, "100,000 entries"),
@@ -62,10 +60,10 @@ def test_a_bad_archive_is_refused_for_that_student_alone(tmp_path, case):
 
 
 def test_archives_share_one_size_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(unpack, "MAX_ZIP_BYTES", 10_000)
+    monkeypatch.setattr(unpack, "MAX_ARCHIVE_BYTES", 10_000)
     part = zipped({"data": bytes(4000)}, zipfile.ZIP_STORED)
     archive = zipped({f"{n}.zip": part for n in range(3)})
-    assert "bytes of zip files" in beside_a_good_student(tmp_path, archive).review
+    assert "bytes of archives" in beside_a_good_student(tmp_path, archive).review
 
 
 def test_an_oversized_answer_is_refused(tmp_path):

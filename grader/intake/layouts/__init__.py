@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from grader.intake.layouts import blackboard, brightspace, canvas, gradescope, moodle, plain
 from grader.intake.layouts.upload import Layout
-from grader.intake.names import GRADERS_OWN_FOLDERS, is_sidecar, is_zip, listed, without_clutter
+from grader.intake.names import GRADERS_OWN_FOLDERS, is_archive, is_sidecar, listed, without_clutter
 from grader.intake.records import Wanted
 from grader.intake.tree import Folder, Forbidden, Node, Refused
 from grader.intake.unpack import MAX_FOLDER_DEPTH, Unpacker
@@ -17,7 +17,7 @@ _LMS_READERS = (gradescope.read, moodle.read, blackboard.read, brightspace.read,
 MIN_CLASS_SIZE = 2
 _OF_A_CLONE = ("docs", "solutions", *GRADERS_OWN_FOLDERS)
 
-_Level = tuple[str, list[Node]]  # a folder's or a zip's name, and all that it holds
+_Level = tuple[str, list[Node]]  # a folder's or an archive's name, and all that it holds
 
 
 def find_layout(name: str, nodes: list[Node], wanted: Sequence[Wanted]) -> Layout:
@@ -68,7 +68,7 @@ def _plain_layout(levels: list[_Level], wanted: Sequence[Wanted]) -> Layout:
 def _enclosed(nodes: list[Node], unpacker: Unpacker) -> _Level | None:
     """The next level down, if this one is only a wrapping."""
     match [node for node in nodes if plain.may_be_work(node)]:
-        case [only] if not isinstance(only, Forbidden) and (isinstance(only, Folder) or is_zip(only.name)):
+        case [only] if not isinstance(only, Forbidden) and (isinstance(only, Folder) or is_archive(only.name)):
             try:
                 inside = unpacker.inside(only, only.name)
             except Refused:
@@ -91,6 +91,6 @@ def _refuse_if_it_may_be_a_class(levels: list[_Level], entries: list[Node], want
 
 
 def _down_to_lone_student(levels: list[_Level]) -> list[_Level]:
-    """The wrappings led into one workspace. Its student is the innermost zip, or else its own folder."""
-    zips = [depth for depth, (name, _) in enumerate(levels) if depth and is_zip(name)]
-    return levels[: max(zips, default=len(levels) - 1)]
+    """The wrappings led into one workspace. Its student is the innermost archive, or else its own folder."""
+    archives = [depth for depth, (name, _) in enumerate(levels) if depth and is_archive(name)]
+    return levels[: max(archives, default=len(levels) - 1)]

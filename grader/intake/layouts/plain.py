@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from grader.intake.layouts.upload import Layout, Upload, as_named
-from grader.intake.names import is_copy_of, is_document, is_zip, may_hold_code
+from grader.intake.names import is_archive, is_copy_of, is_document, may_hold_code
 from grader.intake.records import Wanted
 from grader.intake.tree import READ_ERRORS, File, Folder, Forbidden, Node
+
+_EXTENSION = re.compile(r"(?i)(?:\.py|\.tar(?: ?\(\d+\)|-\d+)?)?\.\w+$")
 
 
 def read(folder_name: str, nodes: list[Node], wanted: Sequence[Wanted]) -> Layout:
@@ -46,7 +48,7 @@ def is_one_students_work(nodes: list[Node], wanted: Sequence[Wanted]) -> bool:
     if any(_is_workspace_folder(node, wanted) for node in nodes):
         return True
     # An instructor may keep the stub beside the students' folders.
-    containers = sum(isinstance(node, Folder) or is_zip(node.name) for node in nodes)
+    containers = sum(isinstance(node, Folder) or is_archive(node.name) for node in nodes)
     return containers < 2 and any(_has_exercise_name(node, wanted) for node in nodes)
 
 
@@ -64,7 +66,7 @@ def _has_exercise_name(node: Node, wanted: Sequence[Wanted]) -> bool:
 
 def _student_in(file_name: str, wanted: Sequence[Wanted]) -> str:
     """The name less its extension, and less the exercise in a name such as `alpha_fetcher.py`."""
-    stem = re.sub(r"(?i)(?:\.py|\.tar)?\.\w+$", "", file_name) if _has_extension(file_name) else file_name
+    stem = _EXTENSION.sub("", file_name) if _has_extension(file_name) else file_name
     endings = (re.escape(end) for one in wanted for end in (one.exercise, one.file.removesuffix(".py")))
     return re.sub(rf"(?i)[ _-]+(?:{'|'.join(endings)})$", "", stem) or file_name
 

@@ -1,0 +1,51 @@
+"""Which of the files that were not graded may hold a missing answer."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from posixpath import basename
+
+from grader.intake.names import may_hold_code
+from grader.intake.records import Evidence, Wanted
+
+_NEVER_AN_ANSWER = re.compile(
+    r".*\.(cfg|csv|ini|jsonl?|lock|log|pyc|sh|toml|tsv|ya?ml)|(requirements.*|licen[cs]e|readme)\.txt"
+    r"|(test_.*|.*_test|conftest|setup|__init__)\.py"
+)
+_ONLY_IF_NAMED = re.compile(r".*\.(gif|heic|jpe?g|md|png|rst|svg)|[^.]*")
+
+
+def unread_files(
+    exercise: Wanted, unused: Iterable[str], python: Mapping[str, bytes], wanted: Sequence[Wanted]
+) -> dict[str, Evidence]:
+    others = [other for other in wanted if other is not exercise]
+    found = {path: _evidence(path, python.get(path), exercise, others) for path in unused}
+    return {path: evidence for path, evidence in found.items() if evidence}
+
+
+def _evidence(path: str, source: bytes | None, exercise: Wanted, others: list[Wanted]) -> Evidence | None:
+    name = basename(path).lower()
+    if _NEVER_AN_ANSWER.fullmatch(name):
+        return None
+    if source is not None:
+        # In a clone, an exercise's folder also holds the course's tests and drivers.
+        if not source.strip() or "/exercises/" in f"/{path}":
+            return None
+        if exercise.entry.encode() not in source and any(other.is_defined_in(source) for other in others):
+            return None
+    if _is_named_after(name, exercise):
+        return "named"
+    if _ONLY_IF_NAMED.fullmatch(name):
+        return None
+    if source is None and may_hold_code(name):  # a notebook or an archive can hold several answers
+        return "code"
+    folders = path.split("/")[:-1]
+    if exercise.exercise not in folders and any(
+        other.exercise in folders or _is_named_after(name, other) for other in others
+    ):
+        return None
+    return "document" if source is None else "code"
+
+
+def _is_named_after(name: str, exercise: Wanted) -> bool:
+    words = "|".join(re.escape(word.lower()) for word in (exercise.exercise, exercise.file.removesuffix(".py")))
+    return bool(re.search(rf"(?<![a-z])(?:{words})(?![a-z])(?!(?<=\d)\d)", name))
