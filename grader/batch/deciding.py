@@ -1,14 +1,32 @@
 """From a student's history, the staff's decisions and the verdicts, to the scores that count."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from grader.batch.merging import choices, counted_attempt
 from grader.batch.overrides import Override
-from grader.batch.records import Attempt, ExerciseGrade, History, Published, Status, Student, StudentResult, Verdict
+from grader.batch.records import (
+    Attempt,
+    Basis,
+    ExerciseGrade,
+    History,
+    Published,
+    Status,
+    Student,
+    StudentResult,
+    Verdict,
+)
+from grader.result import Result
 from grader.spreadsheet import fold
 
 MAX_CHOICES_NAMED = 8
+_CONFIRM = "edit its score or its reason to confirm it"
+_REAL_CLOCK = (
+    "it was timed on the real clock, where load counts and some rules cannot be checked; "
+    "look at the code, and set its score in overrides.csv"
+)
+ReadVerdict = Callable[[str], Verdict | None]  # by key
 
 
 class Selection(NamedTuple):
@@ -19,6 +37,15 @@ class Selection(NamedTuple):
     set_score: float | None = None
 
 
+class Policy(NamedTuple):
+    """What decides, for one exercise, whether a published score can fall."""
+
+    max_score: int
+    revision: int
+    never_lower: bool
+    allow_lower: bool
+
+
 def select(history: History, override: Override | None) -> Selection:
     counted, review, note = counted_attempt(history.attempts)
     submission = counted.submission if counted else None
@@ -26,7 +53,7 @@ def select(history: History, override: Override | None) -> Selection:
     if override is None:
         return Selection(submission, counted, review and review + _name_choices(history), notes)
     changed = len(history.attempts) > history.decided_after
-    review = "the submission has changed since the override; edit its reason to confirm it" if changed else ""
+    review = f"the submission has changed since the override; {_CONFIRM}" if changed else ""
     reason = f" ({override.reason})" if override.reason else ""
     if override.score is not None:
         return Selection(submission, counted, review, [f"staff set the score{reason}"], override.score)
@@ -39,19 +66,23 @@ def select(history: History, override: Override | None) -> Selection:
 
 
 def exercise_grade(
-    history: History, selection: Selection, verdict: tuple[str, Verdict] | str | None, max_score: int, never_lower: bool
+    history: History, selection: Selection, verdict: tuple[str, Verdict] | str | None, policy: Policy, read: ReadVerdict
 ) -> ExerciseGrade:
-    """`verdict` is its key and itself, or how the grader failed. A new score is added to `history.published`."""
+    """`verdict` is its key and itself, or how the grader failed. What is published is recorded in `history`."""
     notes, review = list(selection.notes), selection.review
-    score = found = None
-    if isinstance(verdict, tuple):
-        key, found = verdict
-        score = found.result.score if selection.set_score is not None else _publish(history, key, found, never_lower)
-        if score != found.result.score:
-            notes.append(f"held at {score:g}, though it now scores {found.result.score}")
-        notes += found.result.notes
-        if found.result.clock == "real" and not found.result.full_marks and selection.set_score is None:
-            review = review or "it lost points on the real clock, where load counts; check it with `grade replay`"
+    key, found = verdict if isinstance(verdict, tuple) else ("", None)
+    score: float | None = None
+    held = False
+    history.checked = Basis(policy.max_score, found.result.score if found else None)
+    if selection.set_score is not None:
+        history.decided_on = history.decided_on or history.checked
+        review = review or _why_stale(selection.set_score, history.decided_on, history.checked)
+        notes += [f"the checks give {found.result.score}"] if found else []
+    elif found:
+        score, doubt = _publish(history, key, found, policy, read)
+        review, held = review or doubt, score != found.result.score
+        notes += [f"held at {score:g}, though it now scores {found.result.score}"] if held else []
+    notes += found.result.notes if found else []
     status: Status = "graded"
     if selection.set_score is not None:
         score = selection.set_score
@@ -61,7 +92,7 @@ def exercise_grade(
         status, notes = "missing", [] if review else ["nothing handed in"]
     if review and status != "grader-error":
         status = "needs-review"
-    return ExerciseGrade(score, max_score, status, "; ".join(filter(None, [review, *notes])), found)
+    return ExerciseGrade(score, policy.max_score, status, "; ".join(filter(None, [review, *notes])), found, held)
 
 
 def student_result(student: Student, grades: dict[str, ExerciseGrade], counted: list[Attempt]) -> StudentResult:
@@ -78,9 +109,11 @@ def student_result(student: Student, grades: dict[str, ExerciseGrade], counted: 
     for id, grade in grades.items():
         exercises_by_note.setdefault(grade.note, []).append(id)
     notes = [f"{', '.join(ids)}: {note}" for note, ids in exercises_by_note.items() if note]
+    if ahead := [id for id, h in student.entries.items() if id not in grades and any(a.is_work for a in h.attempts)]:
+        notes.append(f"{', '.join(ahead)}: handed in, but not counted")
     attempts = counted or [attempt for history in student.entries.values() for attempt in history.attempts[-1:]]
     times = [attempt.submitted_at for attempt in attempts if attempt.submitted_at]
-    lateness = [attempt.late for attempt in attempts if attempt.late is not None]
+    lateness = [attempt.is_late for attempt in attempts if attempt.is_late is not None]
     return StudentResult(
         student_id=student.id,
         name=student.name,
@@ -93,15 +126,43 @@ def student_result(student: Student, grades: dict[str, ExerciseGrade], counted: 
     )
 
 
-def _publish(history: History, key: str, verdict: Verdict, never_lower: bool) -> float:
-    score: float = verdict.result.score
-    if never_lower:
-        earlier = [each.score for each in history.published if each.submission == verdict.submission_hash]
-        score = min(max([score, *earlier]), verdict.result.max_score)
-    if [(each.verdict, each.score) for each in history.published[-1:]] != [(key, score)]:
+def _why_stale(set_score: float, then: Basis, now: Basis) -> str:
+    """Staff set a score in view of what the checks gave, so a change there can undo their reason."""
+    if then.max_score != now.max_score:
+        return f"full marks have changed from {then.max_score} to {now.max_score} since the override; {_CONFIRM}"
+    if now.score is not None and now.score > max(set_score, then.score or 0):
+        return f"the checks have risen to {now.score} since the override, which gives less; {_CONFIRM}"
+    return ""
+
+
+def _publish(history: History, key: str, verdict: Verdict, policy: Policy, read: ReadVerdict) -> tuple[float, str]:
+    """Returns the score, and the reason for a review if it is not final. Only a final score is recorded."""
+    result = verdict.result
+    score: float = result.score
+    doubt = _REAL_CLOCK if result.clock == "real" else ""
+    earlier = [each for each in history.published if each.submission == verdict.submission_hash]
+    for published in [] if policy.allow_lower else earlier if policy.never_lower else earlier[-1:]:
+        old = verdict if published.verdict == key else read(published.verdict)
+        then = old.result if old else result
+        floor = round(min(published.score / then.max_score, 1) * result.max_score, 6)
+        if floor <= score or not (policy.never_lower or _still_holds(published, then if old else None, result, policy)):
+            continue
+        if old is None or then.clock != "real":
+            score = floor
+        elif then.full_marks:  # the first release took these as final
+            doubt = doubt or f"it had {floor:g} on the real clock; accept the new score with --allow-lower, or set one"
+    recorded = [(each.verdict, each.score, each.revision) for each in history.published[-1:]]
+    if not doubt and recorded != [(key, score, policy.revision)]:
         now = datetime.now(UTC).replace(microsecond=0)
-        history.published.append(Published(verdict.submission_hash, key, score, now))
-    return score
+        history.published.append(Published(verdict.submission_hash, key, score, now, policy.revision))
+    return score, doubt
+
+
+def _still_holds(published: Published, then: Result | None, now: Result, policy: Policy) -> bool:
+    """A score falls only if staff have changed the exercise, and the checks give a smaller share since then."""
+    if published.revision == policy.revision:
+        return True
+    return then is not None and now.score * then.max_score >= then.score * now.max_score
 
 
 def _chosen(attempts: list[Attempt], typed: str) -> str | None:

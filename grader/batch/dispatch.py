@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import AbstractContextManager
 
+from grader.batch.records import Verdict
 from grader.batch.store import Store
 from grader.batch.worker import Environment, ExerciseBundle, Job, Outcomes, grade_student
 from grader.errors import GradeError, GraderFailure
@@ -26,13 +27,18 @@ class Dispatcher:
     def key(self, exercise: str, submission: str) -> str:
         return self._environment.key(self._bundles[exercise], submission)
 
+    def outcome(self, exercise: str, submission: str) -> tuple[str, Verdict] | str:
+        """The verdict with its key, or how the grader failed."""
+        verdict = self._store.verdict(key := self.key(exercise, submission))
+        return (key, verdict) if verdict else self.failures.get(key, "It has not been graded yet.")
+
     def outstanding(self, students: list[Hashes]) -> list[Hashes]:
         """The same code is graded once, so it always gets the same score."""
         taken: set[str] = set()
         tasks = []
         for hashes in students:
             keys = {id: self.key(id, submission) for id, submission in hashes.items()}
-            task = {id: hashes[id] for id, key in keys.items() if key not in taken and not self._store.has_verdict(key)}
+            task = {id: hashes[id] for id, key in keys.items() if key not in taken and not self._store.verdict(key)}
             taken.update(keys.values())
             tasks.append(task)
         return list(filter(None, tasks))

@@ -11,7 +11,8 @@ from grader.intake import Answer, HandIn
 from grader.storage import fingerprint
 from grader.submission.files import Submission
 
-_LATE = "a late upload would replace the one that came on time"
+_LATE = "a late upload would replace an earlier one"
+_OLD_EXPORT = "the gradebook export is older than this upload, so it cannot show whether that was late; export it again"
 Keep = Callable[[Submission], str]
 
 
@@ -35,9 +36,12 @@ def merge(student: Student, hand_in: HandIn, exercises: Iterable[str], origin: O
     else:
         student.name = student.name if hand_in.name == student.id else hand_in.name
         student.aliases = student.aliases | hand_in.aliases
-    changed = not student.entries
+    changed = not student.attempt_count
     for exercise in exercises:
-        if answer := hand_in.answers.get(exercise, Answer(None) if review else None):
+        answer = hand_in.answers.get(exercise, Answer(None) if review else None)
+        if unread := None if review else hand_in.unread.get(exercise):
+            answer = Answer(None, candidates=answer.candidates if answer else {}, review=unread.review)
+        if answer:
             attempt = Attempt(
                 submission=keep(answer.submission) if answer.submission else None,
                 path=answer.path,
@@ -47,10 +51,23 @@ def merge(student: Student, hand_in: HandIn, exercises: Iterable[str], origin: O
                 submitted_at=answer.submitted_at or hand_in.submitted_at,
                 late=hand_in.late if answer.late is None else answer.late,
                 e_mailed=origin.e_mailed,
+                unread=unread.evidence if unread else None,
             )
             changed |= _add(student.entries.setdefault(exercise, History()), attempt, origin)
     if changed:
         student.notes = hand_in.notes
+
+
+def mark_lateness(student: Student, late: bool | None, time: str) -> None:
+    """Apply what a gradebook export says about the student's latest submission to their latest attempts."""
+    for attempts in (history.attempts for history in student.entries.values() if late is not None):
+        *earlier, last = [index for index, attempt in enumerate(attempts) if not attempt.e_mailed] or [-1]
+        if last < 0:
+            continue
+        # An attempt keeps the mark of its own submission: a later one may have changed only another exercise.
+        outdated = {attempts[index].marked_time for index in earlier}
+        if attempts[last].marked_time in {"", time, *outdated}:
+            attempts[last] = msgspec.structs.replace(attempts[last], marked_late=late, marked_time=time)
 
 
 def _add(history: History, attempt: Attempt, origin: Origin) -> bool:
@@ -85,21 +102,26 @@ def counted_attempt(attempts: list[Attempt]) -> CountedAttempt:
     for attempt in attempts:
         if counted and _is_before(attempt.submitted_at, counted.submitted_at):
             continue
-        on_time_in_doubt = (on_time_in_doubt and (attempt.late or attempt.untouched)) or (
-            bool(attempt.review) and attempt.late is False
+        if attempt.unread == "document" and counted and not counted.untouched:
+            continue  # a report in a later upload casts no doubt on an answer that has been read
+        on_time_in_doubt = (on_time_in_doubt and (attempt.is_late or attempt.untouched)) or (
+            bool(attempt.review) and not attempt.is_late
         )
         if attempt.review:
             review = attempt.review
         elif on_time_in_doubt:
-            review = _LATE if attempt.late else review
+            review = _LATE if attempt.is_late else review
         elif counted is None or counted.untouched:
             counted, review, note = attempt, "" if counted is None or not attempt.untouched else review, ""
         elif attempt.untouched:
             note = "a later upload holds only the stub, so the earlier work counts"
         elif attempt.submission == counted.submission:
             review = ""
-        elif attempt.late and not counted.late:
+        # An export speaks only of the latest submission, so it cannot show that the earlier one was late too.
+        elif attempt.is_late and not counted.late:
             review = _LATE
+        elif attempt.marked_time and attempt.marked_time == counted.marked_time:
+            review = _OLD_EXPORT
         else:
             counted, review, note = attempt, "", ""
     if counted and counted.e_mailed:

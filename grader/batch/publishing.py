@@ -23,6 +23,7 @@ from grader.report.text import one_line
 from grader.result import Result
 from grader.spreadsheet import excel_csv
 from grader.storage import fingerprint, write_atomically
+from grader.wording import count
 
 MAX_NOTE_LENGTH = 4000  # a cell of Excel holds 32,767 characters
 Cells = list[str | float | None]
@@ -35,6 +36,7 @@ class Publisher:
         self._store, self._exercises = store, exercises
         self.rows: list[StudentRow] = []
         self._changes: list[Cells] = []
+        self._held = 0
 
     def add(self, student: Student, result: StudentResult) -> None:
         stem = file_stem(student.id)
@@ -43,6 +45,7 @@ class Publisher:
         page = f"{FEEDBACK}/{stem}.html"
         write_atomically(self._store.folder / page, feedback_page(student.name, sections).encode())
         self._changes += self._changes_of(student)
+        self._held += sum(grade.held for grade in result.exercises.values())
         self.rows.append(
             StudentRow(
                 student_id=student.id,
@@ -57,8 +60,14 @@ class Publisher:
             )
         )
 
-    def finish(self, term: Term, notes: list[str]) -> None:
-        folder = self._store.folder
+    def finish(self, term: Term, notes: list[str]) -> list[str]:
+        """Returns the notes, with those of its own."""
+        folder, notes = self._store.folder, list(notes)
+        if self._held:
+            notes.append(
+                f"Held above what the checks now give: {count(self._held, 'published score')}, listed in {CHANGES}. "
+                "To let them fall, run this again with --allow-lower."
+            )
         columns = [
             ExerciseColumn(id, e.manifest.title, e.max_score, {check.id: check.title for check in e.manifest.checks})
             for id, e in self._exercises.items()
@@ -67,6 +76,7 @@ class Publisher:
         header = ["student_id", "name", "exercise", "old_score", "new_score", "checks", "held_at", "changed_at"]
         write_atomically(folder / CHANGES, excel_csv([header, *self._changes]))
         self._write_grades(term, notes)
+        return notes
 
     def _write_grades(self, term: Term, notes: list[str]) -> None:
         header: Cells = ["student_id", "name", *self._exercises, "total", "status", "note", "submitted_at", "late"]
@@ -86,17 +96,19 @@ class Publisher:
         path = self._store.folder / RESULTS / f"{stem}.json"
         if path.exists() and (old := path.read_bytes()) != content:
             earlier = path.parent / "earlier" / stem
-            write_atomically(earlier / f"{len(list(earlier.glob('*.json'))) + 1}.json", old)
+            numbers = (int(each.stem) for each in earlier.glob("*.json") if each.stem.isdecimal())
+            write_atomically(earlier / f"{max(numbers, default=0) + 1}.json", old)
         write_atomically(path, content)
 
     def _section(self, id: str, grade: ExerciseGrade) -> Section:
         """The staff's notes stay off the page: they may speak of other students."""
         verdict = grade.verdict
+        decided = "This score was given earlier, and it stays." if grade.held else "Staff decided this score."
         remark = {
             "missing": "Nothing was handed in for this exercise.",
             "needs-review": "Staff will look at this hand-in before its score is final.",
             "grader-error": "The grader could not finish this one. That is not your fault, and not a zero.",
-            "graded": "" if verdict and verdict.result.score == grade.score else "Staff decided this score.",
+            "graded": "" if verdict and verdict.result.score == grade.score else decided,
         }[grade.status]
         return Section(
             exercise=id,
@@ -113,14 +125,22 @@ class Publisher:
         changes: list[Cells] = []
         for id, history in student.entries.items():
             for before, after in pairwise(history.published):
-                if before.submission == after.submission:
-                    old, new = (self._store.verdict(each.verdict).result for each in (before, after))
-                    if before.score != after.score or old.score != new.score:
-                        held = after.score if after.score != new.score else None
-                        who: Cells = [one_line(student.id), one_line(student.name), id]
-                        when = after.at.isoformat(" ")
-                        checks = _changed_checks(old, new) or "none: it is no longer held"
-                        changes.append([*who, _whole(before.score), new.score, checks, _whole(held), when])
+                if before.submission != after.submission or (before.verdict, before.score) == (
+                    after.verdict,
+                    after.score,
+                ):
+                    continue
+                old, new = (self._store.verdict(each.verdict) for each in (before, after))
+                old_score, new_score = (
+                    old.result.score if old else before.score,
+                    new.result.score if new else after.score,
+                )
+                if before.score != after.score or old_score != new_score:
+                    held = after.score if after.score != new_score else None
+                    checks = _changed_checks(old.result, new.result) if old and new else "unknown: a verdict is lost"
+                    who: Cells = [one_line(student.id), one_line(student.name), id]
+                    scores = _whole(before.score), _whole(new_score)
+                    changes.append([*who, *scores, checks or "none", _whole(held), after.at.isoformat(" ")])
         return changes
 
 
@@ -131,11 +151,12 @@ def _changed_checks(old: Result, new: Result) -> str:
 
 
 def _mark(grade: ExerciseGrade) -> Mark:
+    final = grade.status in ("graded", "missing")
     if grade.verdict is None:
-        return Mark(grade.score, None, [])
+        return Mark(grade.score, None, [], final)
     checks = grade.verdict.result.checks
     kinds = dict.fromkeys(finding.kind for check in checks for finding in check.findings)
-    return Mark(grade.score, [check.id for check in checks if check.passed], list(kinds))
+    return Mark(grade.score, [check.id for check in checks if check.passed], list(kinds), final)
 
 
 def _grade_cells(row: StudentRow) -> Cells:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.intake.records import Evidence
 from grader.result import Result
 
 FORMAT = 1
@@ -14,6 +15,8 @@ Status = Literal["graded", "missing", "needs-review", "grader-error"]
 class Assignment(Struct):
     exercise_hash: str
     seed: str  # the same for all students, and for the whole term
+    revision: int = 0  # how often staff have changed the exercise; a published score can fall when this rises
+    chosen_by: Literal["staff", "class", ""] = ""  # named, or worked on by most; the first release left it unknown
 
 
 class Term(Struct):
@@ -24,6 +27,9 @@ class Term(Struct):
     stubs: dict[str, list[bytes]] = {}  # all that the course has had, so that an old copy is still untouched
     dropped: dict[str, Assignment] = {}
     grades_hash: str = ""  # of grades.csv as it was written
+    course: str = ""  # the path that --course last gave, only ever shown
+    left_out: list[str] = []  # exercises that staff decided not to count, and that never have counted
+    students: dict[str, int] = {}  # how many attempts each has, which shows a record that is lost or out of date
 
 
 class Attempt(Struct, frozen=True):
@@ -37,6 +43,18 @@ class Attempt(Struct, frozen=True):
     submitted_at: datetime | None = None
     late: bool | None = None
     e_mailed: bool = False
+    unread: Evidence | None = None  # set if `review` is about files that may hold a missing answer
+    marked_late: bool | None = None  # what a gradebook export says, where the download does not
+    marked_time: str = ""  # the time of submission that this export gave
+
+    @property
+    def is_late(self) -> bool | None:
+        return self.marked_late if self.late is None else self.late
+
+    @property
+    def is_work(self) -> bool:
+        """Whether this shows that the student worked on the exercise."""
+        return self.unread == "named" if self.unread else bool(self.candidates or self.path) and not self.untouched
 
 
 class Published(Struct, frozen=True):
@@ -46,6 +64,14 @@ class Published(Struct, frozen=True):
     verdict: str
     score: float
     at: datetime
+    revision: int = 0  # of the exercise
+
+
+class Basis(Struct, frozen=True):
+    """What staff could see of the checks' result."""
+
+    max_score: int
+    score: int | None  # None if there was no verdict
 
 
 class History(Struct):
@@ -56,6 +82,8 @@ class History(Struct):
     decision: str = ""  # the fingerprint of the override in force
     decided_after: int = 0  # how many attempts there were when it was made
     published: list[Published] = []
+    checked: Basis | None = None  # as of the last run
+    decided_on: Basis | None = None  # as of the last run before the override was made
 
 
 class Student(Struct):
@@ -64,6 +92,10 @@ class Student(Struct):
     aliases: dict[str, str] = {}
     notes: list[str] = []
     entries: dict[str, History] = {}
+
+    @property
+    def attempt_count(self) -> int:
+        return sum(len(history.attempts) for history in self.entries.values())
 
 
 class Verdict(Struct, frozen=True):
@@ -84,6 +116,7 @@ class ExerciseGrade(Struct, frozen=True):
     status: Status
     note: str = ""
     verdict: Verdict | None = None
+    held: bool = False  # whether the score is one that was published earlier, and is above the verdict's
 
 
 class StudentResult(Struct, frozen=True, kw_only=True):

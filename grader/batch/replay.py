@@ -47,9 +47,9 @@ def replay(
     image, grader_hash = environment_of(plan)
     with plan.open(announce) as opened:
         for id, verdict in verdicts.items():
+            if lost := store.lost_submission(verdict.submission_hash):
+                raise UsageError(f"The submission for {id}, {lost}, is lost or has been changed. Restore it.")
             submission = store.submission(verdict.submission_hash)
-            if submission.digest != verdict.submission_hash:
-                raise UsageError(f"The stored submission for {id} has been changed. Restore it from a backup.")
             result = grade(Session(opened, exercises[id], submission, real_time=False), verdict.seed)
             differences = []
             if image != verdict.image:

@@ -1,19 +1,20 @@
 """The batch folder on disk. Each file is replaced whole or not at all, and content is written before what names it."""
 
+import csv
 import os
 import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 from filelock import FileLock, Timeout
 
-from grader.batch.records import FORMAT, Student, Term, Verdict
+from grader.batch.records import FORMAT, Student, StudentResult, Term, Verdict
 from grader.course.exercise import Exercise
-from grader.errors import UsageError
+from grader.errors import CourseError, UsageError
+from grader.spreadsheet import unguard
 from grader.storage import fingerprint, write_atomically, write_tree
 from grader.submission.files import Submission
 from grader.user_folders import state_folder
@@ -46,6 +47,26 @@ def read_stored(path: Path, kind: type[Stored], versioned: bool = False) -> Stor
         raise UsageError(f"{path} is not as `grade batch` wrote it ({error}). Restore it from a backup.") from None
 
 
+def _read_if_whole(path: Path, kind: type[Stored]) -> Stored | None:
+    with suppress(FileNotFoundError, IsADirectoryError, UnicodeDecodeError, msgspec.DecodeError):
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    return None
+
+
+def is_sync_copy(name: str, original: str) -> bool:
+    """Whether a sync tool or a file manager made this name from the other, as in `a (conflicted copy).csv`."""
+    stem, suffix = map(re.escape, os.path.splitext(original))
+    return bool(re.fullmatch(rf"{stem}(.*(?i:conflict).*| ?\(\d+\)| \d+|-[A-Z0-9][\w-]*){suffix}(.*conflict.*)?", name))
+
+
+def _without_sync_files(files: dict[str, bytes]) -> dict[str, bytes]:
+    return {
+        name: content
+        for name, content in files.items()
+        if name.lower() not in ("desktop.ini", "thumbs.db") and not any(is_sync_copy(name, other) for other in files)
+    }
+
+
 def as_json(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
 
@@ -54,18 +75,27 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._root = folder / "store"
-        self._term = self._root / "term.json"
+        self.term_file = self._root / "term.json"
+        self.last_overrides = self._root / "last-overrides.csv"
 
     @property
     def exists(self) -> bool:
-        return self._term.exists()
+        return self.term_file.exists()
+
+    @property
+    def is_begun(self) -> bool:
+        """Whether a run has stored anything here, even if some of it is lost."""
+        return self.exists or any(self._root.glob("students/*.json")) or any(self._root.glob("verdicts/*.json"))
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        if not self.exists:
+        if not self.is_begun:
             for name in (GRADES, CHANGES, INDEX, RESULTS, FEEDBACK, UPLOAD):
                 if os.path.lexists(self.folder / name):
-                    raise UsageError(f"{self.folder / name} would be overwritten. Give --out a new folder.")
+                    raise UsageError(
+                        f"{self.folder / name} would be overwritten. If it is from an earlier run, restore "
+                        f"{self._root} from the original folder or a backup. If it is your own file, move it away."
+                    )
         self._root.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds the suites and the seeds
         try:
             lock = FileLock(self._root / "lock").acquire(timeout=0)
@@ -74,18 +104,53 @@ class Store:
         with lock:
             yield
 
-    def term(self) -> Term:
-        return read_stored(self._term, Term, versioned=True) if self.exists else Term()
+    def term(self) -> Term | None:
+        """None if the file is not there, or is damaged."""
+        if _read_if_whole(self.term_file, _Versioned) is None:
+            return None
+        return read_stored(self.term_file, Term, versioned=True)
 
     def save_term(self, term: Term) -> None:
-        write_atomically(self._term, as_json(term))
+        write_atomically(self.term_file, as_json(term))
 
-    def students(self) -> dict[str, Student]:
-        found = (read_stored(path, Student) for path in self._root.glob("students/*.json"))
-        return {student.id: student for student in found}
+    def student_file(self, id: str) -> Path:
+        return self._root / "students" / f"{file_stem(id)}.json"
+
+    def students(self) -> tuple[dict[str, Student], dict[Path, Student]]:
+        """The records by id, and the copies that other programs have made of them. Other files are passed over."""
+        records, copies = {}, {}
+        for path in sorted(self._root.glob("students/*.json")):
+            if student := _read_if_whole(path, Student):
+                if path == self.student_file(student.id):
+                    records[student.id] = student
+                else:
+                    copies[path] = student
+        return records, copies
 
     def save_student(self, student: Student) -> None:
-        write_atomically(self._root / "students" / f"{file_stem(student.id)}.json", as_json(student))
+        write_atomically(self.student_file(student.id), as_json(student))
+
+    def remove_renamed(self, ids: Iterable[str]) -> None:
+        for id in ids:
+            self.student_file(id).unlink(missing_ok=True)
+
+    def result(self, id: str) -> StudentResult | None:
+        return _read_if_whole(self.folder / RESULTS / f"{file_stem(id)}.json", StudentResult)
+
+    def published_ids(self, term: Term) -> set[str]:
+        """The students that results/ names, and those in grades.csv if that is as it was written."""
+        results = (_read_if_whole(path, StudentResult) for path in self.folder.glob(f"{RESULTS}/*.json"))
+        ids = {result.student_id for result in results if result}
+        with suppress(FileNotFoundError):
+            if fingerprint(content := (self.folder / GRADES).read_bytes()) == term.grades_hash:
+                _, *rows = csv.reader(content.decode("utf-8-sig").splitlines())
+                ids |= {unguard(row[0]) for row in rows if "\\" not in row[0]}  # an escaped id is not the real one
+        return ids
+
+    def lost_submission(self, digest: str) -> Path | None:
+        """Its file, if that is missing or damaged."""
+        submission = _read_if_whole(path := self._named("submissions", digest), Submission)
+        return None if submission and submission.digest == digest else path
 
     def submission(self, digest: str) -> Submission:
         return read_stored(self._named("submissions", digest), Submission)
@@ -93,15 +158,13 @@ class Store:
     def save_submission(self, submission: Submission) -> str:
         """As JSON, so that no name that a student chose ever becomes a path."""
         digest = submission.digest
-        if not (path := self._named("submissions", digest)).exists():
+        if path := self.lost_submission(digest):
             write_atomically(path, msgspec.json.encode(submission))
         return digest
 
-    def has_verdict(self, key: str) -> bool:
-        return self._named("verdicts", key).exists()
-
-    def verdict(self, key: str) -> Verdict:
-        return read_stored(self._named("verdicts", key), Verdict)
+    def verdict(self, key: str) -> Verdict | None:
+        """None if there is none yet, or if it is lost or damaged. The answer is then graded again."""
+        return _read_if_whole(self._named("verdicts", key), Verdict)
 
     def save_verdict(self, key: str, verdict: Verdict) -> None:
         write_atomically(self._named("verdicts", key), msgspec.json.encode(verdict))
@@ -111,24 +174,34 @@ class Store:
         return self._named("exercises", exercise_hash).with_suffix("")
 
     def trusted_exercise(self, id: str, exercise_hash: str) -> Exercise:
-        """Its suite will run on this machine, and a folder that somebody sent cannot vouch for itself."""
+        """Its suite will run on this machine, so a folder that somebody else sent is not trusted by itself."""
+        if not (exercise := self._exercise(id, exercise_hash)):
+            raise UsageError(
+                f"The copy of {id} in {self.course_of(exercise_hash)} is lost or has been changed. "
+                f"Restore it from the original folder or a backup, or add --course with the course that has {id}."
+            )
         if not _trust_record(exercise_hash).exists():
             raise UsageError(
                 f"You have never graded with the {id} that {self.folder} holds, and its suite would run on this "
                 f"machine. If you trust it, add `--exercise {id} --course {self.course_of(exercise_hash)}`."
             )
-        exercise = Exercise(self.course_of(exercise_hash) / "exercises" / id)
-        if exercise.digest != exercise_hash:
-            raise UsageError(f"{exercise.folder} has been changed. Restore it, and fix the course itself.")
         return exercise
 
     def save_exercise(self, exercise: Exercise) -> None:
+        """This also repairs a copy that is incomplete."""
         write_atomically(_trust_record(exercise.digest), b"")
-        if not (course := self.course_of(exercise.digest)).exists():
-            course.parent.mkdir(exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=course.parent) as draft:
-                write_tree(Path(draft, "course", "exercises", exercise.id), exercise.files)
-                Path(draft, "course").rename(course)
+        write_tree(self.course_of(exercise.digest) / "exercises" / exercise.id, exercise.files)
+
+    def _exercise(self, id: str, exercise_hash: str) -> Exercise | None:
+        folder = self.course_of(exercise_hash) / "exercises" / id
+        with suppress(CourseError):
+            if (exercise := Exercise(folder)).digest == exercise_hash:
+                return exercise
+            exercise = Exercise(folder)
+            exercise.files = _without_sync_files(exercise.files)
+            if exercise.digest == exercise_hash:
+                return exercise
+        return None
 
     def _named(self, kind: str, digest: str) -> Path:
         if not re.fullmatch(r"[0-9a-f]{64}", digest):

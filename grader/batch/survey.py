@@ -1,15 +1,14 @@
 """A first pass over a download: who is in it, and what they have worked on."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.batch.records import Student, Term
-from grader.course.exercise import Exercise
+from grader.batch.records import Student
 from grader.errors import UsageError
-from grader.intake import HandIn, read_download, read_one_student, wanted_for
+from grader.intake import HandIn, Wanted, read_download, read_one_student
 from grader.spreadsheet import fold
 from grader.suggestions import did_you_mean
 
@@ -21,15 +20,30 @@ class Source(NamedTuple):
 
 
 class Survey(NamedTuple):
-    names: dict[str, str]  # by student id
-    worked_on: Counter[str]  # how many students, by exercise
+    names: dict[str, str]  # of the students in the download, by id
+    in_download: set[str]  # the exercises that they worked on
+    # These are of the whole class, with the students of earlier downloads.
+    workers: defaultdict[str, set[str]]  # by exercise, the students who worked on it
+    possible_workers: defaultdict[str, set[str]]  # by exercise, those with code that could not be read
+    active: int  # how many students worked on any exercise
+
+    def is_common(self, exercise: str) -> bool:
+        """Whether two thirds of the class worked on it."""
+        return 3 * len(self.workers[exercise]) >= 2 * self.active
+
+    def is_rare(self, exercise: str) -> bool:
+        """Whether a tenth of the class at most can have worked on it, or just one of five or more."""
+        students = len(self.workers[exercise] | self.possible_workers[exercise])
+        return 10 * students <= self.active or (students == 1 and self.active >= 5)
+
+    def describe(self, exercises: Iterable[str]) -> str:
+        return ", ".join(f"{id} ({len(self.workers[id])} worked on it)" for id in exercises)
 
 
 @contextmanager
 def open_source(
-    path: Path, exercises: Iterable[Exercise], student: str | None, term: Term, known: Mapping[str, Student]
+    path: Path, student: str | None, wanted: list[Wanted], known: Mapping[str, Student]
 ) -> Iterator[Source]:
-    wanted = wanted_for(exercises, term.stubs)
     if student is None:
         with read_download(path, wanted) as download:
             yield Source(download, download.layout, list(download.notes))
@@ -45,15 +59,27 @@ def open_source(
     yield Source([read_one_student(path, student, wanted)], "one student's files", notes)
 
 
-def survey(hand_ins: Iterable[HandIn]) -> Survey:
-    found = Survey({}, Counter())
+def survey(hand_ins: Iterable[HandIn], known: Mapping[str, Student]) -> Survey:
+    names: dict[str, str] = {}
+    workers, possible_workers = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for hand_in in hand_ins:
-        found.names[hand_in.student_id] = hand_in.name
-        found.worked_on.update(id for id, answer in hand_in.answers.items() if not answer.untouched)
-    return found
+        names[hand_in.student_id] = hand_in.name
+        for id, answer in hand_in.answers.items():
+            if not answer.untouched:
+                workers[id].add(hand_in.student_id)
+        for id, unread in hand_in.unread.items():
+            if unread.evidence != "document":
+                (workers if unread.evidence == "named" else possible_workers)[id].add(hand_in.student_id)
+    _refuse_new_ids_for_known_names(names, known)
+    in_download = set(workers)
+    for student in known.values():
+        for id, history in student.entries.items():
+            if any(attempt.is_work for attempt in history.attempts):
+                workers[id].add(student.id)
+    return Survey(names, in_download, workers, possible_workers, len(set[str]().union(*workers.values())))
 
 
-def refuse_new_ids_for_known_names(names: dict[str, str], known: Mapping[str, Student]) -> None:
+def _refuse_new_ids_for_known_names(names: dict[str, str], known: Mapping[str, Student]) -> None:
     """Moodle numbers its participants afresh for each assignment, so each would become two students."""
     absent = {student.name for student in known.values() if student.id not in names}
     renumbered = [name for id, name in names.items() if id not in known and name in absent]
@@ -64,12 +90,14 @@ def refuse_new_ids_for_known_names(names: dict[str, str], known: Mapping[str, St
         )
 
 
-def describe(hand_in: HandIn) -> str:
+def describe(hand_in: HandIn, counted: Collection[str]) -> str:
     """One line of a dry run."""
     parts = [
         f"{id}: {f'REVIEW: {answer.review}' if answer.review else answer.path}{' (untouched)' * answer.untouched}"
         for id, answer in hand_in.answers.items()
     ]
+    if not hand_in.review:
+        parts += [f"{id}: REVIEW: {unread.review}" for id, unread in hand_in.unread.items() if id in counted]
     parts += filter(None, [hand_in.review and f"REVIEW: {hand_in.review}", "late" if hand_in.late else ""])
     name = "" if hand_in.name == hand_in.student_id else f" ({hand_in.name})"
     return f"{hand_in.student_id}{name}  {' | '.join(['; '.join(parts) or 'nothing found', *hand_in.notes])}"

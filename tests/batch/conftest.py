@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from tests.answers import write
+from tests.batch.stand_in import Class
 
 
 @pytest.fixture
@@ -53,3 +54,8 @@ def zipped(tmp_path):
         return tmp_path / name
 
     return make
+
+
+@pytest.fixture
+def term(tmp_path, monkeypatch):
+    return Class(tmp_path, monkeypatch)

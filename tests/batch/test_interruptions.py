@@ -8,7 +8,7 @@ import docker
 import pytest
 
 from grader.batch.executors import local_executor
-from grader.cli.batch_run import BatchOptions, run_batch
+from grader.batch.run import Output, Request, run_batch
 from tests.answers import BUSY, RIGHT, containers_of, copy_course, edit, eventually, mark_containers, write
 from tests.batch.relay import relay_to_daemon
 from tests.conftest import GRADE
@@ -100,9 +100,8 @@ def test_a_full_disk_loses_nothing(batch, folders, out, monkeypatch, writes_befo
 
     monkeypatch.setattr(os, "fsync", fsync)
     monkeypatch.setattr("grader.grading.suite.check_suite", lambda _: None)  # pytest cannot run within itself
-    options = dict.fromkeys(BatchOptions._fields) | {"source": source, "out": out, "sandbox": "local"}
     with pytest.raises(OSError, match="No space"):
-        run_batch(BatchOptions(**options | {"exercise_ids": (), "dropped_ids": ()}))
+        run_batch(Request(source, sandbox="local"), out, Output())
     assert batch(source)["alpha"]["total"] == "10"
     assert not list(out.rglob("*.draft"))
 

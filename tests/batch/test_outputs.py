@@ -48,12 +48,14 @@ def test_from_a_download_to_a_gradebook(batch, zipped, table, out, tmp_path, san
     assert "feedback/102.html" in (out / "index.html").read_text()
 
 
-def test_only_exercises_that_someone_worked_on_are_graded(batch, folders):
+def test_only_exercises_that_the_class_worked_on_are_graded(batch, folders):
     source = folders(alpha=RIGHT)
     write(source / "alpha/indexer.py", (ROOT / "exercises/ex2/indexer.py").read_text())
     write(source / "beta/fetcher.py", "def fetch_all(urls):\n    return []\n")
     (source / "gamma").mkdir()
-    rows = batch(source)
+    batch(source, status=2)
+    assert "`--exercise ex1 --exercise ex3`" in batch.done.stderr
+    rows = batch(source, "--exercise", "ex1", "--exercise", "ex3")
     assert [(row["ex1"], row["ex3"], row["total"], row["status"]) for row in rows.values()] == [
         ("0", "10", "10", "graded"),
         ("0", "0", "0", "graded"),

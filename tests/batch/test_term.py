@@ -139,7 +139,7 @@ def test_an_exercise_can_join_late_and_be_dropped(batch, folders, tmp_path):
     assert (
         "ex3" not in batch(source, "--exercise", "ex2")["alpha"] and "not graded in this run: ex3" in batch.done.stdout
     )
-    assert batch(write(tmp_path / "cruncher.py", THREADS), "--student", "beta")["alpha"]["ex3"] == "10"
+    assert batch(write(tmp_path / "cruncher.py", THREADS), "--student=beta", "--exercise=ex3")["alpha"]["ex3"] == "10"
     assert "ex2" not in batch(source, "--drop", "ex2")["alpha"]
     assert "ex2" not in batch(source)["alpha"]
     assert "ex2" in batch(source, "--exercise", "ex2")["alpha"]
@@ -148,7 +148,7 @@ def test_an_exercise_can_join_late_and_be_dropped(batch, folders, tmp_path):
 def test_work_on_a_dropped_exercise_stays_recognised_without_the_course(batch, folders, tmp_path):
     source = folders(alpha=RIGHT)
     write(source / "beta/indexer-1.py", "index_all = None")
-    batch(source, "--course", copy_course(tmp_path / "course"))
+    batch(source, "--course", copy_course(tmp_path / "course"), "--exercise=ex2", "--exercise=ex3")
     assert batch(source, "--drop", "ex2")["beta"]["status"] == batch(source)["beta"]["status"] == "missing"
     assert batch(source, "--exercise", "ex2")["beta"]["ex2"] == "0"
 

@@ -28,6 +28,7 @@ class Mark(Struct, frozen=True):
     score: float | None
     passed: list[str] | None  # ids of the checks passed; None when nothing was graded
     mistakes: list[str]
+    final: bool = True  # False while it needs review, or the grader has failed
 
 
 class StudentRow(Struct, frozen=True):

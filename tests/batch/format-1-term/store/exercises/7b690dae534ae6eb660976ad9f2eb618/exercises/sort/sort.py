@@ -1,0 +1,2 @@
+def solve_sort():
+    return 0  # stub

@@ -1,0 +1,2 @@
+def solve_add():
+    return 0  # stub
