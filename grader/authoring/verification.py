@@ -33,7 +33,7 @@ class Proof(NamedTuple):
 def verify(
     course: Course, ids: Sequence[str], sandbox: SandboxKind | None, executor: Executor, announce: Announce
 ) -> Iterator[Proof]:
-    """Without `ids`, the whole course. Everything is queued first, so that no worker idles between exercises."""
+    """No `ids` means the whole course. Everything is queued first, so that no worker idles between exercises."""
     solutions = course.folder / SOLUTIONS
     if (course.folder / RECORD).exists():
         raise UsageError(f"{course.folder} is a students' edition. Verify the course that it was released from.")
@@ -127,7 +127,7 @@ class _Verification:
         return Proof(exercise.id, problems, " ".join(filter(None, [counts, self._plan.note, *notes])))
 
     def _queue(self, exercise: Exercise, answer: Submission, seed: str = SEEDS[0]) -> Callable[[], Result]:
-        """Returns what waits for the result."""
+        """Returns a function that waits for the result."""
         id, environment = exercise.id, worker.environment_of(self._plan)
         bundles = {id: worker.ExerciseBundle(exercise.files, exercise.digest, seed)}
         job = worker.Job(self._plan.kind, bundles, environment, {id: answer}, reveal_secrets=True)

@@ -35,6 +35,7 @@ class Selection(NamedTuple):
     review: str
     notes: list[str]
     set_score: float | None = None
+    chosen_before: frozenset[str | None] = frozenset()  # what earlier releases took from the very same files
 
 
 class Policy(NamedTuple):
@@ -51,7 +52,9 @@ def select(history: History, override: Override | None) -> Selection:
     submission = counted.submission if counted else None
     notes = [note, "the stub is untouched" if counted and counted.untouched else ""]
     if override is None:
-        return Selection(submission, counted, review and review + _name_choices(history), notes)
+        same_files = (each for each in history.attempts if counted and each.candidates == counted.candidates)
+        chosen_before = frozenset(each.submission for each in same_files)
+        return Selection(submission, counted, review and review + _name_choices(history), notes, None, chosen_before)
     changed = len(history.attempts) > history.decided_after
     review = f"the submission has changed since the override; {_CONFIRM}" if changed else ""
     reason = f" ({override.reason})" if override.reason else ""
@@ -68,7 +71,7 @@ def select(history: History, override: Override | None) -> Selection:
 def exercise_grade(
     history: History, selection: Selection, verdict: tuple[str, Verdict] | str | None, policy: Policy, read: ReadVerdict
 ) -> ExerciseGrade:
-    """`verdict` is its key and itself, or how the grader failed. What is published is recorded in `history`."""
+    """`verdict` is its key and itself, or how the grader failed. A final score is recorded in `history`."""
     notes, review = list(selection.notes), selection.review
     key, found = verdict if isinstance(verdict, tuple) else ("", None)
     score: float | None = None
@@ -79,7 +82,13 @@ def exercise_grade(
         review = review or _why_stale(selection.set_score, history.decided_on, history.checked)
         notes += [f"the checks give {found.result.score}"] if found else []
     elif found:
-        score, doubt = _publish(history, key, found, policy, read)
+        same_work = {found.submission_hash, *selection.chosen_before}
+        earlier = [each for each in history.published if each.submission in same_work]
+        score, doubt = _score_to_publish(found.result, earlier, policy, read)
+        recorded = [(each.verdict, each.score, each.revision) for each in history.published[-1:]]
+        if not doubt and recorded != [(key, score, policy.revision)]:
+            now = datetime.now(UTC).replace(microsecond=0)
+            history.published.append(Published(found.submission_hash, key, score, now, policy.revision))
         review, held = review or doubt, score != found.result.score
         notes += [f"held at {score:g}, though it now scores {found.result.score}"] if held else []
     notes += found.result.notes if found else []
@@ -135,14 +144,12 @@ def _why_stale(set_score: float, then: Basis, now: Basis) -> str:
     return ""
 
 
-def _publish(history: History, key: str, verdict: Verdict, policy: Policy, read: ReadVerdict) -> tuple[float, str]:
-    """Returns the score, and the reason for a review if it is not final. Only a final score is recorded."""
-    result = verdict.result
+def _score_to_publish(result: Result, earlier: list[Published], policy: Policy, read: ReadVerdict) -> tuple[float, str]:
+    """Returns the score, and the reason for a review if it is not final. `earlier` are the same work's scores."""
     score: float = result.score
     doubt = _REAL_CLOCK if result.clock == "real" else ""
-    earlier = [each for each in history.published if each.submission == verdict.submission_hash]
     for published in [] if policy.allow_lower else earlier if policy.never_lower else earlier[-1:]:
-        old = verdict if published.verdict == key else read(published.verdict)
+        old = read(published.verdict)
         then = old.result if old else result
         floor = round(min(published.score / then.max_score, 1) * result.max_score, 6)
         if floor <= score or not (policy.never_lower or _still_holds(published, then if old else None, result, policy)):
@@ -151,10 +158,6 @@ def _publish(history: History, key: str, verdict: Verdict, policy: Policy, read:
             score = floor
         elif then.full_marks:  # the first release took these as final
             doubt = doubt or f"it had {floor:g} on the real clock; accept the new score with --allow-lower, or set one"
-    recorded = [(each.verdict, each.score, each.revision) for each in history.published[-1:]]
-    if not doubt and recorded != [(key, score, policy.revision)]:
-        now = datetime.now(UTC).replace(microsecond=0)
-        history.published.append(Published(verdict.submission_hash, key, score, now, policy.revision))
     return score, doubt
 
 

@@ -17,7 +17,7 @@ _TLS_ADVICE = (
 
 
 def default_jobs() -> int:
-    """More than one for each core: a grading often waits for Docker, and one that runs away holds its worker."""
+    """There are two jobs for each core, because a grading often waits for Docker or for an endless loop."""
     return min(16, 2 * (os.cpu_count() or 1))
 
 

@@ -19,7 +19,7 @@ Keep = Callable[[Submission], str]
 class Origin(NamedTuple):
     source: str  # the fingerprint of its path
     e_mailed: bool
-    edited_in_place: bool  # a folder, as of clones that are pulled again
+    edited_in_place: bool  # true for a folder, whose files can change, as when clones are pulled again
 
 
 class CountedAttempt(NamedTuple):

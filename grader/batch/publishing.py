@@ -1,4 +1,4 @@
-"""The files that staff and students read. All are drawn afresh from the store, so any may be deleted."""
+"""The files that staff and students read. All are written again from the store, so any may be deleted."""
 
 from datetime import UTC, datetime
 from itertools import pairwise
@@ -61,7 +61,7 @@ class Publisher:
         )
 
     def finish(self, term: Term, notes: list[str]) -> list[str]:
-        """Returns the notes, with those of its own."""
+        """Returns the notes, with any that publishing has added."""
         folder, notes = self._store.folder, list(notes)
         if self._held:
             notes.append(
@@ -121,7 +121,7 @@ class Publisher:
         )
 
     def _changes_of(self, student: Student) -> list[Cells]:
-        """Where the same code has come to score differently."""
+        """One row for each time that unchanged code got another score."""
         changes: list[Cells] = []
         for id, history in student.entries.items():
             for before, after in pairwise(history.published):

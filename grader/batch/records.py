@@ -24,7 +24,7 @@ class Term(Struct):
     exercises: dict[str, Assignment] = {}
     never_lower: bool = False
     named_course: bool = False  # whether --course was given
-    stubs: dict[str, list[bytes]] = {}  # all that the course has had, so that an old copy is still untouched
+    stubs: dict[str, list[bytes]] = {}  # every version, so that a copy of an old stub still counts as untouched
     dropped: dict[str, Assignment] = {}
     grades_hash: str = ""  # of grades.csv as it was written
     course: str = ""  # the path that --course last gave, only ever shown

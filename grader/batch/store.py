@@ -30,7 +30,7 @@ class _Versioned(msgspec.Struct):
 
 
 def file_stem(student_id: str) -> str:
-    """Safe, and distinct for distinct ids, on file systems that ignore case too."""
+    """A safe file name that differs for different ids, even where the file system ignores case."""
     if re.fullmatch(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,59}", student_id):
         return student_id
     readable = re.sub(r"[^a-z0-9]+", "-", student_id.lower()).strip("-")[:40]
@@ -156,7 +156,7 @@ class Store:
         return read_stored(self._named("submissions", digest), Submission)
 
     def save_submission(self, submission: Submission) -> str:
-        """As JSON, so that no name that a student chose ever becomes a path."""
+        """It is stored as JSON, so that no name that a student chose ever becomes a path."""
         digest = submission.digest
         if path := self.lost_submission(digest):
             write_atomically(path, msgspec.json.encode(submission))

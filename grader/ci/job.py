@@ -1,4 +1,4 @@
-"""What a CI job gives to a grading, and the records that it gets back."""
+"""Reading the base from a CI job's environment, and writing the job's reports."""
 
 import os
 import traceback
@@ -38,7 +38,7 @@ def record(conclusion: Conclusion, junit_file: Path | None) -> None:
 
 @contextmanager
 def recording_failure(junit_file: Path | None) -> Iterator[None]:
-    """Any message may quote a file name or the submission, so none leaves here as it came."""
+    """Any message may quote a file name or the submission, so each one is escaped."""
     try:
         yield
     except Exception as error:
@@ -47,7 +47,7 @@ def recording_failure(junit_file: Path | None) -> Iterator[None]:
         else:
             cause = str(error) if isinstance(error, OSError) else traceback.format_exc()
             failure = GraderFailure(inert(f"{cause}\nNothing was scored. Run the job again, and report a recurrence."))
-        with suppress(OSError, GradeError):  # being unable to write may be the very failure
+        with suppress(OSError, GradeError):  # the failure may be that nothing can be written
             github.record_failure(str(failure))
             _write(junit_file, junit.failure_report(str(failure)))
         raise failure from None

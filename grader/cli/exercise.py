@@ -155,7 +155,7 @@ def _show(result: Result, submission: Submission | None, as_json: bool, page: Pa
             from grader.report.terminal import print_report
 
             print_report(result, Console(highlight=False))
-    except (BrokenPipeError, SystemExit):  # the second is rich's word for the first; neither is a lower score
+    except (BrokenPipeError, SystemExit):  # rich exits on a broken pipe; that must not look like a lower score
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if page:
         from grader.report.pages.feedback import Section, feedback_page

@@ -35,7 +35,7 @@ class _Summary(NamedTuple):
 
     @property
     def is_done(self) -> bool:
-        """Practice counts, or a student with no simulated clock would never be sent on."""
+        """Practice counts as done, so that a student without the simulated clock can move on."""
         return self.status in (Status.DONE, Status.DONE_IN_PRACTICE)
 
     @property

@@ -51,7 +51,7 @@ def how_to_get_a_workspace(path: Path | None = None) -> str:
 
 
 def record_grading(answer: Path, exercise: Exercise, submission: Submission, result: Result) -> None:
-    """Only own work counts. Trouble with the record is a warning, and never costs the verdict."""
+    """Only the user's own work is recorded. If that fails, the verdict is still shown, with a warning."""
     from grader.report.text import distinct_failures
 
     workspace = own_workspace_around(answer)

@@ -78,7 +78,7 @@ class ImportFile(msgspec.Struct, frozen=True):
     content: bytes
     written: int
     left_out: list[LeftOut]
-    # Students who were written on the strength of their name alone.
+    # Students who were matched by their name alone.
     matched_by_name: list[str]
 
 

@@ -131,7 +131,7 @@ def _earlier_modules(exercise: Wanted, earlier: list[_Attempt]) -> dict[str, byt
         modules |= attempt.spare_modules
         if (answer := attempt.choices.answers.get(exercise.exercise)) and answer.submission:
             modules |= answer.submission.helpers
-    # A file such as queue.py hides a real module, so leaving it out was the student's repair.
+    # A file such as queue.py hides a real module, so the student may have left it out on purpose.
     real = sys.stdlib_module_names | exercise.packages
     return {path: text for path, text in modules.items() if path.partition("/")[0].removesuffix(".py") not in real}
 

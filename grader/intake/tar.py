@@ -62,6 +62,8 @@ def tar_members(content: bytes) -> Iterator[Member]:
     with _as_value_error():
         archive = tarfile.TarFile(fileobj=io.BytesIO(content), tarinfo=_CheckedInfo, encoding="utf-8")
         for info in archive:
+            if info.size < 0 or archive.offset <= info.offset:  # tarfile would read the same header for ever
+                raise ValueError("invalid size")
             path = info.name.encode("utf-8", "surrogateescape")
             yield path + b"/" * info.isdir(), partial(_node, content, info)
 
@@ -69,6 +71,6 @@ def tar_members(content: bytes) -> Iterator[Member]:
 def _node(content: bytes, info: tarfile.TarInfo, name: str) -> Node:
     if info.issym() or info.islnk():
         return Forbidden(name, LINK)
-    if not info.isreg() or info.issparse() or info.size < 0:
+    if not info.isreg() or info.issparse():
         return Forbidden(name, NOT_A_FILE)
     return File(name, info.size, lambda: io.BytesIO(content[info.offset_data : info.offset_data + info.size]))

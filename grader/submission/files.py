@@ -87,7 +87,7 @@ def submission_from(files: Mapping[str, bytes], answer: str) -> Submission:
 
 
 def helpers_among(paths: Iterable[str], files: Mapping[str, bytes], file: str, entry: str) -> set[str]:
-    """Those that only share an exercise's file name, as a pool's `worker.py` may.
+    """The files that only share an exercise's file name, as a pool's `worker.py` may.
 
     Such a file is imported by one beside it, and neither of the two mentions the exercise's entry.
     """

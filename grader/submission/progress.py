@@ -135,7 +135,7 @@ def status_of(workspace: Workspace, exercise: Exercise, progress: Progress) -> S
 
 
 def _work_digest(submission: Submission, exercise: Exercise) -> str:
-    """Less the provided files, since a grading uses the course's own."""
+    """The provided files are left out, since a grading uses the course's own."""
     helpers = {name: content for name, content in submission.helpers.items() if name not in exercise.manifest.provides}
     return content_hash({**helpers, "": submission.source})
 

@@ -26,7 +26,7 @@ def default_workspace() -> Path:
 
 
 def file_in(folder: Path, name: str) -> Path | None:
-    """Whatever its case, as on macOS and Windows."""
+    """Case is ignored, as it is on macOS and Windows."""
     alike = [each for each in os.listdir(folder) if each.lower() == name.lower()] if folder.is_dir() else []
     paths = (folder / each for each in sorted(alike, key=lambda each: each != name))
     return next(filter(Path.is_file, paths), None)

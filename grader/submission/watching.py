@@ -14,7 +14,7 @@ LOOK_ANYWAY_MS = 500  # for helpers in folders below, and file systems that send
 
 
 def each_save(answer: Path, last: Submission, announce: Announce) -> Iterator[Submission]:
-    """Yields whenever the answer or a helper has come to differ from what was yielded last."""
+    """Yields whenever the answer or a helper differs from what was yielded last."""
     complaint = ""
     for _ in watchfiles.watch(
         answer.resolve().parent, recursive=False, step=SETTLE_MS, rust_timeout=LOOK_ANYWAY_MS, yield_on_timeout=True
@@ -22,10 +22,10 @@ def each_save(answer: Path, last: Submission, announce: Announce) -> Iterator[Su
         try:
             current = read_submission(answer)
         except UsageError as error:
-            # Editors that save by renaming leave a moment with no file, which is not worth a word.
+            # Editors that save by renaming leave a moment with no file, which needs no message.
             if answer.exists() and str(error) != complaint:
                 announce(complaint := str(error))
             continue
-        if current != last and current.source:  # others empty the file first
+        if current != last and current.source:  # other editors empty the file before they write it
             last, complaint = current, ""
             yield current

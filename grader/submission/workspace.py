@@ -1,7 +1,7 @@
 """Workspaces, and the record of which ones are this user's own.
 
-The record lies outside the workspace, so that no folder can vouch for itself. A token in both ties it
-to this very workspace, and not to whatever is later put at the same path.
+The record lies outside the workspace, so that no folder can declare itself trusted. A token in both
+ties it to this one workspace, and not to whatever is later put at the same path.
 """
 
 import os
@@ -18,7 +18,7 @@ _LAST_PATH = "path"
 
 
 class Workspace(NamedTuple):
-    """One of this user's own."""
+    """A workspace that belongs to this user."""
 
     folder: Path  # resolved
     state: Path  # what is remembered about it, in the user's state folder
@@ -54,7 +54,7 @@ def moved(folder: Path) -> Workspace | None:
 
 
 def enclosing_workspace(folder: Path) -> Path | None:
-    """This user's or anybody else's."""
+    """The workspace around the folder, whoever it belongs to."""
     return next((parent for parent in (folder, *folder.parents) if os.path.isfile(parent / MARKER)), None)
 
 

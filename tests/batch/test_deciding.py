@@ -83,6 +83,12 @@ def test_new_work_is_not_held_at_the_old_works_score(graded):
     assert graded.run(graded.download({"s_1_10_add.py": answer("add", 7)}))["1"] == ("4", "graded")
 
 
+def test_an_upgrade_that_chooses_another_of_the_same_files_lowers_nothing(term, monkeypatch):
+    term.run(term.download({"a/add.py": answer("add", 8), "a/draft.py": answer("add", 3)}))
+    monkeypatch.setattr("grader.intake.choice._most_likely", lambda candidates, _: candidates[-1:])
+    assert term.run()["a"] == term.run()["a"] == ("8", "graded") and "now scores 3" in term.note("a")
+
+
 def test_a_held_score_falls_only_with_an_edit_that_costs_this_answer_points(graded):
     graded.strictness = 3
     graded.run()

@@ -107,7 +107,8 @@ PIECES = [
     "C:", "a", "exercises/ex1/", "solutions/", "submission_metadata.yml",
 ]  # fmt: skip
 names = st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8", min_codepoint=1), min_size=1, max_size=7)
-archives = st.dictionaries(names.map("".join), st.sampled_from([work(1), work(2), b"", nested(0)]), max_size=5)
+paths = st.builds(lambda pieces, ending: "".join(pieces) + ending, names, st.sampled_from(["", ".py", "/fetcher.py"]))
+archives = st.dictionaries(paths, st.sampled_from([work(1), work(2), b"", nested(0)]), max_size=5)
 
 
 @quick

@@ -64,6 +64,7 @@ BAD = {
     "bad second header": (lambda: TWO[:1024] + b"?" + TWO[1025:], "damaged"),
     "bad xz": (lambda: tarred({"fetcher.py": work()}, "xz")[:30] + bytes(40), "damaged"),
     "slow pax header": (lambda: tarred({"fetcher.py": work()}, pax_headers={"a": "1" * 60_000}), "damaged"),
+    "negative size": (lambda: tarred({"a": b"", "b": b""}, pax_headers={"size": "-1536"}), "damaged"),
     "depth": (lambda: nested(3), "3 other archives"),
     "bomb": (lambda: tarred({"data": bytes(200_000)}, "bz2"), "100,000 bytes of archives"),
     "entries": (lambda: tarred({f".git/{n}": b"" for n in range(51)}), "50 entries"),

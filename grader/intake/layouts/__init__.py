@@ -1,4 +1,4 @@
-"""Telling whose each file is. One module for each way of laying out a download."""
+"""Finding the student that each file belongs to. There is one module for each layout of a download."""
 
 from collections.abc import Sequence
 
@@ -66,7 +66,7 @@ def _plain_layout(levels: list[_Level], wanted: Sequence[Wanted]) -> Layout:
 
 
 def _enclosed(nodes: list[Node], unpacker: Unpacker) -> _Level | None:
-    """The next level down, if this one is only a wrapping."""
+    """The next level down, if this one only encloses it."""
     match [node for node in nodes if plain.may_be_work(node)]:
         case [only] if not isinstance(only, Forbidden) and (isinstance(only, Folder) or is_archive(only.name)):
             try:
@@ -91,6 +91,6 @@ def _refuse_if_it_may_be_a_class(levels: list[_Level], entries: list[Node], want
 
 
 def _down_to_lone_student(levels: list[_Level]) -> list[_Level]:
-    """The wrappings led into one workspace. Its student is the innermost archive, or else its own folder."""
+    """The enclosing folders hold just one workspace. Its student is the innermost archive, or else its own folder."""
     archives = [depth for depth, (name, _) in enumerate(levels) if depth and is_archive(name)]
     return levels[: max(archives, default=len(levels) - 1)]
