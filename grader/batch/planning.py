@@ -36,6 +36,7 @@ class Choice(NamedTuple):
     taken: list[str]  # the exercises that this run takes in
     left_out: list[str]  # those that staff have now decided against
     passed_over: list[str]  # all that were worked on in the download and are not taken in
+    unconfirmed: list[str]  # those that the first release took in, and that few students worked on
 
 
 class Plan(NamedTuple):
@@ -82,6 +83,8 @@ def choose_exercises(term: Term, course: CourseInUse, found: Survey, uploading: 
     kept = {id: each for id, each in term.exercises.items() if id not in course.dropped}
     decided = {*term.exercises, *term.dropped, *term.left_out, *course.dropped}
     new = [id for id in course.exercises if id in found.in_download and id not in decided and not found.is_rare(id)]
+    uncommon = {id: each.chosen_by for id, each in kept.items() if len(kept) > 1 and not found.is_common(id)}
+    unconfirmed = [id for id, chosen_by in uncommon.items() if not chosen_by and id not in course.asked]
     if course.asked:
         chosen = set(course.asked)
     else:
@@ -89,14 +92,15 @@ def choose_exercises(term: Term, course: CourseInUse, found: Survey, uploading: 
         staff_choose = any(each.chosen_by != "class" for each in kept.values())
         unclear = [id for id in new if staff_choose or not found.is_common(id)]
         # The first release did not record who chose an exercise. Its totals stand, but they are not uploaded unasked.
-        guesses = ("class", "") if uploading else ("class",)
-        unclear += [id for id, each in kept.items() if each.chosen_by in guesses and not found.is_common(id)]
+        unclear += unconfirmed if uploading else []
+        unclear += [id for id, chosen_by in uncommon.items() if chosen_by == "class"]
         if unclear and len(chosen) > 1:
             raise UnclearExercises(_question(in_natural_order(chosen), in_natural_order(unclear), found))
     return Choice(
         taken=[id for id in course.exercises if id in chosen],
         left_out=[id for id in (*new, *course.dropped) if id not in chosen and id not in term.exercises],
         passed_over=[id for id in course.exercises if id in found.in_download and id not in chosen],
+        unconfirmed=unconfirmed,
     )
 
 
@@ -132,6 +136,8 @@ def plan_run(batch: Batch, course: CourseInUse, choice: Choice) -> Plan:
             by_staff = course.named is not None and not is_bundled(course.named)
             assignment.exercise_hash, assignment.revision = exercise.digest, assignment.revision + by_staff
             notes.append(f"{id} has changed since the last run; {CHANGES} lists the scores that moved.")
+    for id in choice.unconfirmed:
+        notes.append(f"The totals include {id}, which few worked on. Confirm it with --exercise, or use --drop {id}.")
     if choice.passed_over:
         notes.append(f"Also worked on, but not graded in this run: {', '.join(choice.passed_over)}.")
     # A folder keeps every exercise that it has had, so that a later run never takes away a score.

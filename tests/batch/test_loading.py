@@ -133,6 +133,7 @@ def test_a_first_release_folder_keeps_its_scores_and_shows_its_doubts(old):
         "ann": ("", "needs-review"),
     }  # fmt: skip
     assert "from 10 to 20" in old.note("12") and "real clock" in old.note("13") and "spaces" in old.note("ann")
+    assert any("--drop sort" in note for note in old.outcome.notes)
 
 
 def test_a_first_release_folder_uploads_no_guess(old):
