@@ -39,13 +39,12 @@ class AttachedContainer:
                 **options,
             )["Id"]
             try:
-                self._stream: Any = daemon.attach_socket(
-                    self.id, dict.fromkeys(["stdin", "stdout", "stderr", "stream"], 1)
-                )
+                stream: Any = daemon.attach_socket(self.id, dict.fromkeys(["stdin", "stdout", "stderr", "stream"], 1))
             except BaseException:
                 self._remove()
                 raise
-        self._socket = getattr(self._stream, "_sock", self._stream)
+        self._socket = getattr(stream, "_sock", stream)
+        self._response = stream._response
         self._socket.settimeout(STREAM_TIMEOUT_SECONDS)
         self._output = self._socket.makefile("rb")  # NpipeSocket's `recv` ignores the timeout, but its file does not
         self._starting = threading.Thread(target=self._start, daemon=True)
@@ -105,8 +104,7 @@ class AttachedContainer:
         if self._connected.acquire(blocking=False):  # NpipeSocket raises RuntimeError on a second `shutdown`
             with suppress(OSError):
                 self._socket.shutdown(SHUT_RDWR)
-            self._socket.close()
-            self._stream.close()
+            self._response.close()  # this closes the socket too
 
     def _remove(self) -> None:
         # If this fails, `remove_abandoned` does it in a later grading.

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import textwrap
 
 import pytest
 
@@ -14,6 +13,11 @@ from tests.answers import eventually
 
 pytestmark = pytest.mark.docker
 
+OPEN_A_SANDBOX = """
+from grader.course.course import Course
+from grader.sandbox.choice import plan_sandbox
+sandbox = plan_sandbox("docker", [Course().exercise("ex3")], lambda _: None).open()
+"""
 LOOK_AROUND = """
     import json, os
     writable = []
@@ -72,15 +76,16 @@ def test_only_containers_that_a_killed_grader_left_are_removed(monkeypatch, name
 
 
 def test_the_container_is_removed_when_its_grader_is_killed():
-    program = textwrap.dedent("""
-        from grader.course.course import Course
-        from grader.sandbox.choice import plan_sandbox
-        sandbox = plan_sandbox("docker", [Course().exercise("ex3")], lambda _: None).open()
-        print(sandbox.id, flush=True)
-        input()
-    """)
+    program = f"{OPEN_A_SANDBOX}\nprint(sandbox.id, flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as grader:
         ours = {"id": grader.stdout.readline().decode().strip()}
         eventually(lambda: connect().containers(filters=ours | {"status": "running"}))
         grader.kill()
     eventually(lambda: not connect().containers(all=True, filters=ours))
+
+
+def test_a_closed_container_leaves_no_error_for_the_garbage_collector():
+    """Python 3.13 prints such errors, and earlier versions do so in development mode."""
+    program = f"{OPEN_A_SANDBOX}\nsandbox.close(); del sandbox; import gc; gc.collect()"
+    done = subprocess.run([sys.executable, "-X", "dev", "-c", program], capture_output=True, text=True)
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
