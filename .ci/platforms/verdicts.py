@@ -1,6 +1,7 @@
 """Grades the course's solutions with the `grade` command, so that one system can be compared with another."""
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -15,6 +16,7 @@ from grader.sandbox.choice import plan_sandbox
 SOLUTIONS = Path(__file__).parents[2] / "solutions"
 TIMEOUT_SECONDS = 600
 REAL_CLOCK_TRIES = 3  # on the real clock, a busy machine can cost a right answer points
+ASKS_FOR_FORK = re.compile(r'"fork(server)?"|os\.fork')
 
 patterns_argument = click.argument("patterns", nargs=-1)
 
@@ -98,6 +100,9 @@ def practice(patterns: tuple[str, ...]) -> None:
     """Fail unless, without Docker, every right answer gets full marks and every wrong one gets less."""
     outcomes = []
     for name in matching(patterns) if patterns else sorted({*matching(["*/right-*"]), *sample()}):
+        if sys.platform == "win32" and ASKS_FOR_FORK.search((SOLUTIONS / name).read_text("utf-8")):
+            print(f"skip  {name}: Windows has no fork")
+            continue
         right = "/right-" in name
         for _ in range(REAL_CLOCK_TRIES):
             found = verdict(name, "local")
