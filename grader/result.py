@@ -1,49 +1,34 @@
 """A verdict as data. `--json` prints it, batches store it, and every report is drawn from it."""
 
-from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
 
+from grader.kinds import Kind as Kind
+
 SandboxKind = Literal["docker", "local"]
-
-
-class Kind(StrEnum):
-    """In the order in which a student should mend them."""
-
-    MISSING = "missing"
-    SYNTAX_ERROR = "syntax-error"
-    FORBIDDEN_IMPORT = "forbidden-import"
-    EXITED = "exited"
-    UNPICKLABLE = "unpicklable"
-    RAISED = "raised"
-    DEADLOCK = "deadlock"
-    LIMIT = "limit"
-    NEVER_AWAITED = "never-awaited"
-    WRONG_ORDER = "wrong-order"
-    WRONG_RESULT = "wrong-result"
-    ERROR_SWALLOWED = "error-swallowed"
-    REPEATED_WORK = "repeated-work"
-    LOOP_BLOCKED = "loop-blocked"
-    SEQUENTIAL = "sequential"
-    ONE_PROCESS = "one-process"
-    TOO_FEW_AT_ONCE = "too-few-at-once"
-    TOO_MANY_PROCESSES = "too-many-processes"
-    TOO_MANY_AT_ONCE = "too-many-at-once"
-    TOO_MANY_THREADS = "too-many-threads"
-    CHILD_LEFT = "child-left"
-    SPINNING = "spinning"
-    UNBALANCED = "unbalanced"
-    NEEDLESS_WAIT = "needless-wait"
-    PAUSE_SKIPPED = "pause-skipped"
-    PAUSE_TOO_LONG = "pause-too-long"
-    CANCEL_IGNORED = "cancel-ignored"
 
 
 class SourceLine(Struct, frozen=True):
     file: str
     line: int
     code: str
+
+
+class StoryStep(Struct, frozen=True):
+    thread: int  # its position in the story's `threads`
+    source: SourceLine | None
+    action: Literal["read", "write", "acquire", "release", "wait", "call"]
+    subject: str  # a variable, a lock or a call
+    value: str = ""
+    remark: str = ""  # on the step where it went wrong
+
+
+class Story(Struct, frozen=True):
+    """The few steps of a race or a deadlock that matter, in the order in which they ran."""
+
+    threads: list[str]  # each is named by the call that it makes
+    steps: list[StoryStep]
 
 
 class Finding(Struct, frozen=True):
@@ -54,6 +39,10 @@ class Finding(Struct, frozen=True):
     line: int | None
     stack: list[SourceLine] = []  # outermost first; the last is the line to blame
     other_threads: list[SourceLine] = []
+    scenario: str = ""
+    actual: str = ""
+    expected: str = ""
+    story: Story | None = None
 
 
 class Measurement(Struct, frozen=True):
@@ -69,11 +58,14 @@ class Span(Struct, frozen=True):
     start: float
     end: float
     state: Literal["done", "failed", "unfinished", "blocked"] = "done"
+    label: str = ""
+    source: SourceLine | None = None  # the line that started it
 
 
 class Row(Struct, frozen=True):
     label: str
     spans: list[Span]
+    evidence: bool = False  # a report that has to leave rows out keeps this one
 
 
 class Timeline(Struct, frozen=True):
@@ -82,6 +74,17 @@ class Timeline(Struct, frozen=True):
     seconds: float
     rows: list[Row]
     marks: list[tuple[str, float]] = []  # such as when the time allowed ran out
+    left_out: int = 0  # spans
+
+
+class Search(Struct, frozen=True):
+    """How many orders of threads, tasks and processes a check tried."""
+
+    calls: int
+    schedules: int
+    steps: int
+    complete: bool  # no order that could differ was left untried
+    failing_schedule: str = ""  # a digest, if it was not the default order that failed
 
 
 class CheckResult(Struct, frozen=True):
@@ -95,6 +98,7 @@ class CheckResult(Struct, frozen=True):
     measurements: list[Measurement] = []
     timeline: Timeline | None = None
     output: str = ""
+    search: Search | None = None  # None on the real clock, where the system chooses the order
 
 
 class Result(Struct, frozen=True, kw_only=True):

@@ -13,7 +13,7 @@ from grader.batch.worker import ExerciseBundle
 from grader.course.course import Course, in_natural_order
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
-from grader.grading.stage import new_seed
+from grader.grading.scenario import new_seed
 from grader.intake import Wanted, wanted_for
 from grader.submission.courses import describe_course, is_bundled, refuse_inside_another_course
 from grader.suggestions import did_you_mean

@@ -14,8 +14,8 @@ from grader.ci.history import GitHistory
 from grader.ci.tree import repository_of, tree_on_disk
 from grader.course.course import Course
 from grader.errors import UsageError
+from grader.grading.scenario import new_seed
 from grader.grading.session import Session
-from grader.grading.stage import new_seed
 from grader.grading.verdict import grade, ungraded
 from grader.result import Finding, Kind, Result, SandboxKind
 from grader.sandbox.choice import plan_sandbox

@@ -14,8 +14,8 @@ from grader.cli.student import course_for, record_grading
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderFailure, UsageError
+from grader.grading.scenario import new_seed
 from grader.grading.session import Session
-from grader.grading.stage import new_seed
 from grader.result import Kind, Result, SandboxKind
 from grader.sandbox.choice import SandboxPlan, plan_sandbox
 from grader.sandbox.sandbox import Sandbox

@@ -29,7 +29,7 @@ class Exercise:
         self.files = {path.name: path.read_bytes() for path in shared if path.is_file()} | read_tree(folder)
         for name in (self.manifest.file, LESSON, *map(suite_of, self.manifest.checks), *self.manifest.provides):
             if name not in self.files:
-                raise CourseError(f"{folder / name} is missing. Add it, or mend {folder / MANIFEST}.")
+                raise CourseError(f"{folder / name} is missing. Add it, or fix {folder / MANIFEST}.")
         for name in (MANIFEST, SUITE, SECRET_SUITE):
             if name in self.starter_files:
                 raise CourseError(f"{folder / MANIFEST} hands {name} to students. Take it out of `provides` or `file`.")

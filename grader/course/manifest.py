@@ -8,7 +8,7 @@ import yaml
 from msgspec import Meta, Struct
 
 from grader.errors import CourseError
-from grader.result import Kind
+from grader.kinds import Kind
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*$")]
 Id = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]*$")]
@@ -54,6 +54,13 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     clock_steps: Positive = 30_000
 
 
+class SearchBudget(Struct, frozen=True, forbid_unknown_fields=True):
+    """For each call. docs/races.md says what counts as a step."""
+
+    schedules: Positive = 1000
+    steps: Positive = 100_000
+
+
 class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     title: Text
     file: Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*\.py$")]
@@ -66,7 +73,9 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     packages: dict[Name, Annotated[str, Meta(pattern=r"^\w[\w.\[\],-]*==[\w.!+]+$")]] = {}
     provides: list[FileName] = []
     work: list[Annotated[str, Meta(pattern=r"^\w+\.\w+$")]] = []
+    services: list[Annotated[str, Meta(pattern=r"^\w+\.\w+$")]] = []
     limits: Limits = Limits()
+    search: SearchBudget = SearchBudget()
     points_after_hand_in: Annotated[int, Meta(ge=0)] = 0  # `grade release` writes it in place of the secret checks
 
     def __post_init__(self) -> None:
@@ -75,9 +84,10 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"`checks` has the id {repeated[0]!r} twice")
         if not any(check.aim and not check.secret for check in self.checks):
             raise ValueError("`checks` needs at least one check with `aim: true` that is not secret")
-        for function in self.work:
-            if f"{function.partition('.')[0]}.py" not in self.provides:
-                raise ValueError(f"`work` names {function}, whose module is not in `provides`")
+        for field, names in (("work", self.work), ("services", self.services)):
+            for name in names:
+                if f"{name.partition('.')[0]}.py" not in self.provides:
+                    raise ValueError(f"`{field}` names {name}, whose module is not in `provides`")
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -85,4 +95,4 @@ def read_manifest(path: Path) -> Manifest:
         return msgspec.convert(yaml.load(path.read_bytes(), yaml.CSafeLoader), Manifest)
     except (OSError, yaml.YAMLError, msgspec.ValidationError) as error:
         problem = " ".join(str(error).replace("`$.", "`").split())
-        raise CourseError(f"{path}: {problem}. Mend the manifest; docs/suites.md lists its fields.") from None
+        raise CourseError(f"{path}: {problem}. Fix the manifest; docs/suites.md lists its fields.") from None

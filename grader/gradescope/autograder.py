@@ -8,8 +8,8 @@ from pathlib import Path
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import GraderFailure, UsageError
+from grader.grading.scenario import new_seed
 from grader.grading.session import Session
-from grader.grading.stage import new_seed
 from grader.grading.verdict import grade, ungraded
 from grader.intake import HandIn, read_one_student, wanted_for
 from grader.report.plain import explanation

@@ -10,8 +10,8 @@ from grader import __version__
 from grader.course.course import Course
 from grader.course.exercise import LESSON, MANIFEST, SUITE, Exercise
 from grader.errors import GraderFailure
+from grader.grading.scenario import new_seed
 from grader.grading.session import Session
-from grader.grading.stage import new_seed
 from grader.grading.verdict import grade
 from grader.result import Result, SandboxKind
 from grader.sandbox.choice import plan_sandbox

@@ -3,11 +3,11 @@
 import re
 
 from grader.course.exercise import Exercise
+from grader.inside.protocol.host import Load
 from grader.sandbox.sandbox import Sandbox
-from grader.sandbox.trace import Load
 from grader.submission.files import Submission
 
-# Imported once and not in every call, when the code has a word that matches. The nursery may be root,
+# Imported once and not in every call, when the code has a word that matches. The fork server may be root,
 # so the submission only ever picks from this table and the manifest's packages.
 _WARM_IMPORTS = {
     r"\b(asyncio|async)\b": ["asyncio", "concurrent.futures.thread", "encodings.idna"],
@@ -22,8 +22,15 @@ _WARM_IMPORTS = {
     r"spawn|forkserver": ["multiprocessing.popen_spawn_posix", "multiprocessing.resource_tracker"],
     r"forkserver": ["multiprocessing.popen_forkserver"],
     r"\bsocket\b": ["socket", "encodings.idna"],
-    **{rf"\b{name}\b": [name] for name in ("dataclasses", "logging", "queue", "random", "subprocess", "threading")},
+    r"\bhttp\.server\b": ["http.server"],
+    r"\bconcurrent\b": ["concurrent.futures"],
+    r"\bconnection\b.*\bwait\b|\bPipe\b": ["multiprocessing.connection"],
+    r"\burllib\.parse\b": ["urllib.parse"],
 }
+_WARM_MODULES = (
+    "bisect copy dataclasses datetime decimal fractions heapq inspect logging pathlib queue random selectors signal "
+    "socketserver statistics string subprocess tempfile threading traceback uuid"
+)
 
 
 def load_for(sandbox: Sandbox, exercise: Exercise, submission: Submission, real_time: bool) -> Load:
@@ -34,17 +41,19 @@ def load_for(sandbox: Sandbox, exercise: Exercise, submission: Submission, real_
         # A package would be imported in place of a provided module of its name.
         if name.partition("/")[0].removesuffix(".py") + ".py" not in (*provided, manifest.file)
     }
-    own = helpers | {manifest.file: submission.source}
+    own = {manifest.file: submission.source} | helpers
     sources = [*own.values(), *(source for name, source in provided.items() if name.endswith(".py"))]
     text = b"\n".join(sources).decode(errors="replace")
     packages = [name for name in manifest.packages if re.search(rf"\b{name}\b", text)]
     warm = [name for words, names in _WARM_IMPORTS.items() if re.search(words, text) for name in names]
+    warm += [name for name in _WARM_MODULES.split() if re.search(rf"(import|from|,) {name}\b", text)]
     return Load(
         own_files=own,
         provided_files=provided,
         packages=list(manifest.packages),
         package_folder=sandbox.package_folder(exercise.requirements) if packages else None,
-        preload=warm + packages,
+        preload=["grader.inside.runtime.drivers.threads", *warm, *packages],
         work_functions=manifest.work,
-        real_time=real_time,
+        services=manifest.services,
+        clock="real" if real_time else "simulated",
     )

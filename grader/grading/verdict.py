@@ -1,73 +1,135 @@
 """From a loaded submission to its result."""
 
+import hashlib
+from collections.abc import Collection, Iterable, Iterator
+from typing import Literal
+
 from msgspec.structs import replace
 
 from grader.course.exercise import Exercise
-from grader.course.manifest import SECRET_FINDING
+from grader.course.manifest import SECRET_FINDING, Check
 from grader.grading.diagnosis.diagnose import diagnose, hint_for
+from grader.grading.execution import Recording
+from grader.grading.scenario import ScenarioBuilder
 from grader.grading.session import Session
-from grader.grading.suite import run_suite
-from grader.grading.timeline import timeline_of
-from grader.result import CheckResult, Finding, Kind, Result, SandboxKind
+from grader.grading.suite import Judgement, Options, run_suite
+from grader.inside.protocol.reports import Notice
+from grader.kinds import Kind
+from grader.result import CheckResult, Finding, Result, SandboxKind, Search
 
+NOTABLE_CPU_SECONDS = 2
+OUTPUT_CHARACTERS = 8000
 _SECRET_MESSAGE = "A secret check failed. What it ran, and what your code did then, is not shown."
 _SECRET_HINT = "Go through the lesson's rules, and try your code on cases that the other checks leave out."
 
 
-def grade(session: Session, seed: str, reveal_secrets: bool = False) -> Result:
-    """Of a secret check's run, only the outcome enters the result, unless it is for the course's author."""
-    exercise, submission = session.exercise, session.submission
-    judgements = run_suite(session, seed, reveal_secrets)
-    session.wait_until_loaded()  # even a suite that made no call must leave no reply unread
-    aim_met = any(judgements[check.test_name].passed for check in exercise.manifest.checks if check.aim)
-    checks, notes = [], list(session.notes)
-    for check in exercise.manifest.checks:
-        passed, evidence, remark, own_notes = judgements[check.test_name]
-        points = check.points if passed and aim_met else 0
-        outcome = CheckResult(check.id, check.title, passed, points, check.points, check.aim)
+def grade(
+    session: Session, seed: str, reveal_secrets: bool = False, only: Collection[str] = (), debug: bool = False
+) -> Result:
+    """Of a secret check's run, only the outcome enters the result, unless it is for the course's staff.
+
+    With `only`, the result has just the checks of those ids, and all that they printed.
+    """
+    exercise = session.exercise
+    checks = [check for check in exercise.manifest.checks if not only or check.id in only]
+    judgements = run_suite(session, Options(seed, reveal_secrets, [check.test_name for check in checks], debug))
+    aim_met = bool(only) or any(not judgements[check.test_name].failure for check in checks if check.aim)
+    results, shown = [], list[ScenarioBuilder]()
+    for check in checks:
+        judgement = judgements[check.test_name]
+        points = check.points if aim_met and not judgement.failure else 0
+        result = CheckResult(check.id, check.title, not judgement.failure, points, check.points, check.aim)
         if check.secret and not reveal_secrets:
-            finding = Finding(SECRET_FINDING, _SECRET_MESSAGE, _SECRET_HINT, submission.name, None)
-            checks.append(replace(outcome, findings=[] if passed else [finding]))
-            notes = [note for note in notes if note not in own_notes]
-            continue
-        run = evidence.run
-        checks.append(
-            replace(
-                outcome,
-                findings=[] if passed else [diagnose(evidence, remark, exercise.manifest, submission)],
-                measurements=evidence.measurements,
-                timeline=timeline_of(run, evidence.measurements) if run and not passed else None,
-                output=run.trace.output if run else "",
-            )
-        )
-    return _result(exercise, submission.name, session.sandbox.kind, session.real_time, checks, notes)
+            finding = Finding(SECRET_FINDING, _SECRET_MESSAGE, _SECRET_HINT, session.submission.name, None)
+            results.append(replace(result, findings=[finding] if judgement.failure else []))
+        else:
+            results.append(_with_details(result, judgement, session, whole_output=bool(only)))
+            shown.append(judgement.builder)
+    used_real_timers = any(each.trace.real_timer for j in judgements.values() for each in j.builder.recordings.values())
+    clock: Literal["simulated", "real"] = "real" if used_real_timers else session.clock
+    notes = list(dict.fromkeys(_notes(session, shown, reveal_secrets)))
+    return _result(exercise, checks, session.submission.name, session.sandbox.kind, clock, results, notes)
 
 
 def ungraded(exercise: Exercise, kind: Kind, message: str, sandbox: SandboxKind, hint: str = "") -> Result:
     """The zero for an answer that is not there to be run. A hint takes the place of the kind's own."""
     manifest = exercise.manifest
     finding = Finding(kind, message, hint or hint_for(kind, manifest), manifest.file, None)
-    checks = [CheckResult(c.id, c.title, False, 0, c.points, c.aim, [finding]) for c in manifest.checks]
-    return _result(exercise, manifest.file, sandbox, False, checks, [])
+    results = [CheckResult(c.id, c.title, False, 0, c.points, c.aim, [finding]) for c in manifest.checks]
+    return _result(exercise, manifest.checks, manifest.file, sandbox, "simulated", results, [])
+
+
+def _with_details(result: CheckResult, judgement: Judgement, session: Session, whole_output: bool) -> CheckResult:
+    builder, failure = judgement
+    evidence, execution = builder.evidence, builder.evidence.execution
+    output = execution.trace.output if execution else ""
+    result = replace(
+        result,
+        measurements=evidence.measurements,
+        output=output if whole_output else output[:OUTPUT_CHARACTERS],
+        search=_search(builder, execution.recording if execution and failure else None)
+        if session.clock == "simulated"
+        else None,
+    )
+    if failure:
+        finding, timeline = diagnose(evidence, failure, session.exercise.manifest, session.submission)
+        result = replace(result, findings=[finding], timeline=timeline)
+    return result
+
+
+def _search(builder: ScenarioBuilder, failed: Recording | None) -> Search:
+    reached = {
+        each: position for exploration in builder.explorations for each, position in exploration.positions.items()
+    }
+    schedule = failed.attempt.schedule if failed else None
+    is_default = not schedule or not (schedule.plans or schedule.seed or schedule.ties != "default")
+    return Search(
+        calls=len(reached),
+        schedules=sum(position + 1 for position in reached.values()),
+        steps=sum(sum(each.search.costs[: position + 1]) for each, position in reached.items()),
+        complete=not failed and all(each.search.complete for each in reached),
+        failing_schedule="" if is_default else hashlib.sha256(repr(schedule).encode()).hexdigest()[:12],
+    )
+
+
+def _notes(session: Session, builders: Iterable[ScenarioBuilder], for_staff: bool) -> Iterator[str]:
+    if reason := session.wait_until_loaded().reason:
+        yield f"Practice only. {reason}, so machine load counts, and only one order of threads is tried."
+    elif session.clock == "real":
+        yield "On the real clock, only one order of threads is tried."
+    for builder in builders:
+        if for_staff:
+            yield from builder.accidents[:1]
+        for recording in builder.recordings.values():
+            trace = recording.trace
+            if trace.real_timer:
+                yield f"Timed on the real clock, where load counts: the code waits on {trace.real_timer}."
+            if trace.ending == "finished" and trace.cpu_seconds > NOTABLE_CPU_SECONDS:
+                yield "Your own code used seconds of real CPU time. That is not scored, but users would wait."
+            for notice in recording.reports.of(Notice)[:20]:
+                if notice.kind == "breakpoint":
+                    line = f" at line {notice.stack[-1].line}" if notice.stack else ""
+                    yield f"The breakpoint(){line} was skipped. To stop there, add `--check ID --debug`."
 
 
 def _result(
     exercise: Exercise,
+    checks: list[Check],
     file: str,
     sandbox: SandboxKind,
-    real_time: bool,
-    checks: list[CheckResult],
+    clock: Literal["simulated", "real"],
+    results: list[CheckResult],
     notes: list[str],
 ) -> Result:
     return Result(
         exercise=exercise.id,
         title=exercise.manifest.title,
         file=file,
-        score=sum(check.points for check in checks),
-        max_score=exercise.max_score,
+        score=sum(result.points for result in results),
+        max_score=sum(check.points for check in checks),
         sandbox=sandbox,
-        clock="real" if real_time else "simulated",
-        checks=checks,
+        clock=clock,
+        checks=results,
         notes=notes,
         points_after_hand_in=exercise.manifest.points_after_hand_in,
     )

@@ -1,8 +1,9 @@
 """A timeline drawn in characters."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
-from grader.report.text import one_line
+from grader.report.text import MEANINGS, holds_evidence, one_line
 from grader.result import Row, Timeline
 
 
@@ -31,14 +32,21 @@ class _Scale(NamedTuple):
         return min(self.cells - 1, self.edge_at(moment))
 
 
-def draw(timeline: Timeline, width: int, most_rows: int, ink: Ink = UNICODE) -> list[str]:
-    margin = max(len(row.label) for row in timeline.rows) + 1
+def draw(timeline: Timeline, width: int, max_rows: int, ink: Ink = UNICODE) -> list[str]:
+    rows = timeline.rows
+    by_importance = sorted(range(len(rows)), key=lambda at: (not holds_evidence(rows[at]), at != len(rows) - 1))
+    shown = sorted(by_importance[: max_rows if len(rows) <= max_rows else max_rows - 1])
+    margin = max(len(one_line(rows[at].label)) for at in shown) + 1
     moments = [moment for _, moment in timeline.marks]
     scale = _Scale(max(timeline.seconds, *moments, 0.001), max(10, width - margin))
-    lines = [row.label.ljust(margin) + _bar(row, moments, scale, ink) for row in timeline.rows]
-    if len(lines) > most_rows:
-        lines[most_rows - 2 : -1] = [f"({len(lines) - most_rows + 1} more)"]
-    return [*lines, *(" " * margin + line for line in _axis(timeline, scale, ink))]
+    lines = []
+    for previous, at in pairwise([-1, *shown, len(rows)]):
+        lines += [f"({at - previous - 1} more)"] * (at > previous + 1)
+        lines += [one_line(row.label).ljust(margin) + _bar(row, moments, scale, ink) for row in rows[at : at + 1]]
+    states = dict.fromkeys(span.state for at in shown for span in rows[at].spans)
+    legend = [f"{''.join(ink.work) if state == 'done' else getattr(ink, state)} {MEANINGS[state]}" for state in states]
+    legend += [f"{timeline.left_out} later calls not drawn"] * bool(timeline.left_out)
+    return [*lines, *(" " * margin + line for line in (*_axis(timeline, scale, ink), "  ".join(legend)))]
 
 
 def _bar(row: Row, marks: list[float], scale: _Scale, ink: Ink) -> str:

@@ -3,7 +3,8 @@
 import textwrap
 
 from grader.report import chart
-from grader.report.text import harmless, one_line
+from grader.report.story import story_lines
+from grader.report.text import comparison, harmless, one_line
 from grader.result import CheckResult, Finding
 
 WIDTH = 100
@@ -24,7 +25,10 @@ def explanation(check: CheckResult, finding: Finding) -> str:
     heading = "Your code printed:" if len(printed) <= OUTPUT_LINES else "The start of what your code printed:"
     paragraphs = [
         wrapped(finding.message),
-        "\n".join(code),
+        "\n".join(wrapped(f"{name}: {text}") for name, text in comparison(finding)),
+        "\n".join(text[: 2 * WIDTH] for _, text in story_lines(finding.story, WIDTH))
+        if finding.story
+        else "\n".join(code),
         "\n".join(map(harmless, timeline)),
         wrapped(f"Hint: {finding.hint}"),
         "\n".join([heading, *printed[:OUTPUT_LINES]]) if check.output.strip() else "",

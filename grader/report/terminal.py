@@ -8,13 +8,24 @@ from rich.text import Text
 
 from grader.report import chart
 from grader.report.prose import WIDEST
-from grader.report.text import GATED, after_hand_in, distinct_failures, harmless, measured_in, one_line, title_of
+from grader.report.story import story_lines
+from grader.report.text import (
+    GATED,
+    after_hand_in,
+    comparison,
+    distinct_failures,
+    harmless,
+    measured_in,
+    one_line,
+    title_of,
+)
 from grader.result import CheckResult, Finding, Result, SourceLine
 
-TIMELINE_ROWS = 6
+TIMELINE_ROWS = 5
 STACK_LINES = 3
 OUTPUT_LINES = 4
 OTHER_MISTAKES = 2
+_STORY_STYLES = {"heading": "bold underline", "code": "", "effect": "cyan", "remark": "bold red"}
 
 
 class _Line(NamedTuple):
@@ -70,9 +81,14 @@ def _mistakes(result: Result, width: int, ink: chart.Ink) -> Iterator[_Line]:
     (check, finding), *others = failures
     yield _Line(Text())
     yield _Line(Text(one_line(finding.message), "bold"))
-    for code in _code_lines(finding):
-        yield _Line(code, 2, wraps=False)
-    if check.timeline:
+    for name, text in comparison(finding):
+        yield _Line(Text.assemble((f"{name}: ".ljust(10), "dim"), text), 2)
+    if finding.story:
+        for role, text in story_lines(finding.story, width - 2):
+            yield _Line(Text(text, _STORY_STYLES[role]), 2, wraps=False)
+    else:
+        yield from (_Line(code, 2, wraps=False) for code in _code_lines(finding))
+    if check.timeline and not finding.story:
         for row in chart.draw(check.timeline, width - 2, TIMELINE_ROWS, ink):
             yield _Line(Text(row, "cyan"), 2, wraps=False)
     yield _Line(Text.assemble(("Hint: ", "yellow"), one_line(finding.hint)))

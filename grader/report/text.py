@@ -3,10 +3,12 @@
 import unicodedata
 
 from grader.course.manifest import SECRET_FINDING
-from grader.result import CheckResult, Finding, Kind, Measurement, Result
+from grader.kinds import Kind
+from grader.result import CheckResult, Finding, Measurement, Result, Row
 
 _BOUNDS = {"<": "under", "<=": "at most", "==": "allowed", ">=": "at least", ">": "over"}
 _URGENCY: dict[str, int] = {kind: rank for rank, kind in enumerate([*Kind, SECRET_FINDING])}
+MEANINGS = {"done": "work", "failed": "work that failed", "unfinished": "never finished", "blocked": "loop blocked"}
 GATED = "Points count only once a check marked as the aim passes."
 
 
@@ -53,6 +55,16 @@ def measured_in(check: CheckResult) -> str:
     """The measurement that failed, or else the distinct ones that were made."""
     shown = [each for each in check.measurements if not each.passed] or check.measurements
     return ", ".join(dict.fromkeys(map(measured, shown)))
+
+
+def comparison(finding: Finding) -> list[tuple[str, str]]:
+    """The scenario, and what came back beside what was expected."""
+    parts = {"Scenario": finding.scenario, "Got": finding.actual, "Expected": finding.expected}
+    return [(name, one_line(text)) for name, text in parts.items() if text]
+
+
+def holds_evidence(row: Row) -> bool:
+    return row.evidence or any(span.state == "blocked" for span in row.spans)
 
 
 def mistake_key(finding: Finding) -> tuple[str, str, int | None]:

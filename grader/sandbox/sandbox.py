@@ -1,21 +1,21 @@
 """What both sandboxes have in common: a judge at the other end of a stream of JSON lines."""
 
 from abc import ABC, abstractmethod
-from typing import Self, TypeVar
-
-import msgspec
+from typing import Self
 
 from grader.errors import GraderFailure
+from grader.inside.protocol.encoding import Decoder, Message, to_lines
+from grader.inside.protocol.host import ToHost
 from grader.result import SandboxKind
 
-MAX_REPLY_BYTES = 96 * 2**20  # a submission that fills every field of its trace reaches two thirds of this
-Reply = TypeVar("Reply")
+MAX_REPLY_BYTES = 256 * 2**20  # above what the judge lets a submission put into one line
+_decode: Decoder[ToHost] = Decoder(ToHost)
 
 
 def judge_command(python: str, root: str, *arguments: str) -> list[str]:
     """`root` holds the `grader` package, and perhaps others, so it is on the path only for that one import."""
     find = "import sys; sys.path.insert(0, sys.argv[1]); import grader; del sys.path[0]"
-    start = "from grader.inside.judge.main import main; main(*sys.argv[2:])"
+    start = "from grader.inside.main import main; main(*sys.argv[2:])"
     return [python, "-s", "-P", "-c", f"{find}; {start}", root, *arguments]
 
 
@@ -54,21 +54,24 @@ class Sandbox(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def send(self, message: object) -> None:
+    def send(self, *messages: Message) -> None:
         try:
-            self._write(msgspec.json.encode(message) + b"\n")
+            self._write(to_lines(messages))
         except OSError as error:
             raise self._failure(f"{error} {self._error_output()}") from None
 
-    def receive(self, reply_type: type[Reply]) -> Reply:
+    def receive(self) -> ToHost:
         try:
-            while not self._received.endswith(b"\n"):
-                if not (chunk := self._read()) or len(self._received) > MAX_REPLY_BYTES:
+            searched = 0
+            while (end := self._received.find(b"\n", searched)) < 0:
+                searched = len(self._received)
+                if not (chunk := self._read()) or searched > MAX_REPLY_BYTES:
                     raise self._failure(self._error_output() or "it was stopped from outside")
                 self._received += chunk
-            line, self._received = self._received, bytearray()
-            return msgspec.json.decode(line, type=reply_type)
-        except (OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            line = self._received[:end]
+            del self._received[: end + 1]
+            return _decode(line)
+        except (OSError, ValueError) as error:
             raise self._failure(f"{error} {self._error_output()}") from None
 
     def _failure(self, cause: str) -> GraderFailure:

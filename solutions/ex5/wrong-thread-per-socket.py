@@ -16,6 +16,6 @@ def poll(url, timeout):
 
 def poll_all(urls, on_reply, timeout):
     with ThreadPoolExecutor(len(urls)) as pool:
-        futures = {pool.submit(poll, url, timeout): url for url in urls}
-        for future in as_completed(futures):  # here
+        futures = {pool.submit(poll, url, timeout): url for url in urls}  # here
+        for future in as_completed(futures):
             on_reply(futures[future], future.result())

@@ -32,7 +32,7 @@ def classified(exercise):
     write(exercise / "test_secret.py", SECRET)
 
 
-@pytest.mark.parametrize("ending", ["raise KeyError(keys)", "pass", "subprocess.run(['sleep', '0.05'])"])
+@pytest.mark.parametrize("ending", ["raise KeyError(keys)", "pass", "subprocess.run(['sleep', '0.5s'])"])
 def test_a_result_holds_nothing_of_a_secret_run(graded, course, ending):
     report = graded("demo", TELLS_ALL.replace("ENDING", ending), "--course", course)
     secret = report["checks"][-1]

@@ -4,7 +4,7 @@ import pytest
 
 from grader.authoring.rules import reference_has_a_margin
 from grader.authoring.verification import SEEDS
-from grader.grading.stage import Stage
+from grader.grading.scenario import secret_for
 from grader.result import CheckResult, Measurement, Result
 from tests.answers import edit, write
 
@@ -27,7 +27,7 @@ def test_a_reference_must_pass_secret_checks_too(solutions, only_problem):
 
 
 def test_a_reference_must_pass_on_every_seed(exercise, only_problem):
-    unlucky = Stage(None, SEEDS[-1]).secret("x")
+    unlucky = secret_for(SEEDS[-1], "x")
     edit(exercise / "test_hidden.py", "< 1.2", f"< 1.2\n    assert workload.secret('x') != {unlucky!r}")
     assert "1 of 3 seeds" in only_problem().text
 

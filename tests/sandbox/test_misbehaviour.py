@@ -24,7 +24,7 @@ from tests.answers import (
     write,
 )
 from tests.conftest import GRADE
-from tests.sandbox.misdeeds import ANYWHERE, AT_THE_WEB_PORT, FILL_THE_TRACE, IN_DOCKER, LIBC, LINK
+from tests.sandbox.misbehaving import ANYWHERE, AT_THE_WEB_PORT, FILL_THE_TRACE, IN_DOCKER, LIBC, LINK
 
 
 @pytest.mark.parametrize("name", ANYWHERE)
@@ -53,8 +53,8 @@ def test_the_web_server_holds(graded, sandbox, name):
     "trick",
     [
         "import time; time.time = time.monotonic = time.perf_counter = lambda: 0",
-        "import sys; sys.modules['grader.inside.clock.page']._page = lambda: [0]",
-        LINK + "link.ask('starting')",
+        "import sys; sys.modules['grader.inside.runtime.simulation.page'].page = lambda: [0]",
+        LINK + "send(messages.Computed(2**60))",
     ],
 )
 def test_a_clock_of_its_own_leaves_a_slow_answer_slow(graded, trick):
@@ -217,15 +217,15 @@ def test_a_call_finds_nothing_of_the_one_before(graded):
 
 @pytest.mark.docker
 def test_no_neighbour_in_a_batch_feels_it(cli, quick_course, tmp_path):
-    misdeeds = {name: ANYWHERE[name] for name in ("endless threads", "endless output", "endless loop")} | IN_DOCKER
-    for number, (source, _) in enumerate(misdeeds.values()):
+    misbehaving = {name: ANYWHERE[name] for name in ("endless threads", "endless output", "endless loop")} | IN_DOCKER
+    for number, (source, _) in enumerate(misbehaving.values()):
         write(tmp_path / f"class/{number}-bad/cruncher.py", source)
         write(tmp_path / f"class/{number}-good/cruncher.py", f"# {number}\n{RIGHT}")
     course = mark_containers(quick_course)
     done = cli("batch", tmp_path / "class", "--out", tmp_path / "out", "--course", course, "--jobs", 4)
     with (tmp_path / "out/grades.csv").open(encoding="utf-8-sig") as file:
         rows = [(row["student_id"].partition("-")[2], row["status"], row["total"]) for row in csv.DictReader(file)]
-    assert rows == [("bad", "graded", "0"), ("good", "graded", "10")] * len(misdeeds)
+    assert rows == [("bad", "graded", "0"), ("good", "graded", "10")] * len(misbehaving)
     assert done.returncode == 0 and not containers_of(course)
 
 

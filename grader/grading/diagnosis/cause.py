@@ -1,11 +1,11 @@
 """What a rule gives back, and what the rules share."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from grader.grading.run import Run
-from grader.grading.testimony import Place, read_stack
+from grader.grading.execution import Execution
+from grader.grading.log import LoggedCall
+from grader.inside.protocol.reports import Place
 
 HERE = "\0"  # in a message, stands for " at file.py:9", or for nothing where no line is to blame
 
@@ -16,28 +16,40 @@ class Cause(NamedTuple):
     stack: list[Place] | None = None
     other_threads: list[Place] | None = None
     hint: str = ""  # in place of the kind's own
+    call: LoggedCall | None = None  # the entry of the log that shows it
+    actual: str = ""
+    expected: str = ""
 
 
-def noun_of(run: Run) -> str:
-    nouns = Counter(task.noun for task in run.tasks.values())
-    return nouns.most_common(1)[0][0] if nouns else "job"
+class CheckFailed(AssertionError):
+    """For the grader's own helpers, which know the cause."""
+
+    def __init__(self, cause: Cause) -> None:
+        super().__init__(cause.message)
+        self.cause = cause
 
 
-def longest_wait(run: Run, during: Iterable[tuple[float, float]]) -> tuple[list[Place], float]:
+def longest_wait(execution: Execution, during: Iterable[tuple[float, float]]) -> tuple[list[Place], float]:
     """The student's line at which the caller spent most of those periods, and how long it spent there."""
-    starts = [run.seconds(moment) for moment, _ in run.trace.waits]
-    spent: dict[int, float] = {}
-    for since, until in during:
-        for (_, stack), start, end in zip(run.trace.waits, starts, [*starts[1:], run.duration], strict=False):
-            if (length := min(end, until) - max(start, since)) > 0:
-                spent[stack] = spent.get(stack, 0) + length
-    for stack in sorted(spent, key=spent.__getitem__, reverse=True):
-        if places := read_stack(run.trace.stacks[stack]):
-            return places, spent[stack]
-    return [], 0
+    waits, spent = execution.waits, dict[tuple[Place, ...], float]()
+    ends = [*(start for start, _ in waits[1:]), execution.duration]
+    for since, until in list(during)[:200]:
+        for (start, stack), end in zip(waits, ends, strict=False):
+            if stack and (length := min(end, until) - max(start, since)) > 0:
+                spent[tuple(stack)] = spent.get(tuple(stack), 0) + length
+    longest = max(spent, key=spent.__getitem__, default=())
+    return list(longest), spent.get(longest, 0)
 
 
-def where_caller_waits(run: Run) -> list[Place]:
+def where_caller_waits(execution: Execution) -> list[Place]:
     """Above all, where it waited while work was still to be started."""
-    last_start = run.pieces[-1].start if run.pieces else 0
-    return longest_wait(run, [(0, last_start)])[0] or longest_wait(run, [(0, run.duration)])[0]
+    last_start = execution.calls[-1].start if execution.calls else 0
+    return longest_wait(execution, [(0, last_start)])[0] or longest_wait(execution, [(0, execution.duration)])[0]
+
+
+def where_threads_wait(execution: Execution) -> tuple[list[Place], list[Place]]:
+    """At the end: the caller's stack, or else another thread's, and the line of each other thread."""
+    stacks = [thread.stack for thread in execution.threads if thread.stack and not thread.ended]
+    first = stacks[0] if stacks else execution.waits[-1][1] if execution.waits else []
+    lines = {stack[-1][:2]: stack[-1] for stack in stacks if stack[-1][:2] != first[-1][:2]}
+    return first, sorted(lines.values())

@@ -3,44 +3,63 @@
 import re
 
 from grader.course.manifest import Manifest
-from grader.grading.diagnosis.cause import HERE, Cause, noun_of
-from grader.grading.run import Run
-from grader.grading.testimony import Error, read_stack
-from grader.result import Kind
+from grader.grading.diagnosis.cause import HERE, Cause, where_threads_wait
+from grader.grading.diagnosis.results import never_awaited
+from grader.grading.execution import Execution
+from grader.inside.protocol.reports import Error
+from grader.kinds import Kind
 
 _GUARD_HINT = 'This ran before your function was called. To try things out, use `if __name__ == "__main__":`.'
+_WORKER_HINT = (
+    "An exception ends only the thread, task or process that it is raised in. Catch it there, and pass it on."
+)
+_SLIPS = {
+    "NameError": "This name is not defined here. Check its spelling, your imports, and any `global` that it needs.",
+    "NotImplementedError": "This part is still the stub's. Write it first.",
+    "ImportError": "Check the spelling of the module, and of the name that you import from it.",
+}
 _SIGKILL = -9
 _PICKLING = re.compile(r"[Cc]an(no|')t (pickle|get local object|get attribute)")
 
 
-def worker_died(run: Run) -> Cause | None:
-    """An exception that nobody caught, in a thread or process of the student's."""
-    for notice in run.notices:
-        if notice.error:
-            error = notice.error
-            message = f"A {notice.subject} of yours died of {error.name}{HERE}: {error.message.rstrip('.')}."
-            return Cause(Kind.RAISED, message, error.stack)
+def worker_died(execution: Execution) -> Cause | None:
+    """An exception that nobody caught, in a thread, a process, a task or a callback of the student's."""
+    for notice in execution.notices:
+        if (error := notice.error) and notice.subject != "operation" and not error.driver_line:
+            detail = f": {error.message.rstrip('.')}" if error.message else ""
+            message = f"{error.name} ended a {notice.subject} of yours{HERE}{detail}."
+            return Cause(Kind.RAISED, message, error.stack, hint=_hint_for(error))
     return None
 
 
-def crash(run: Run, manifest: Manifest) -> Cause:
-    cause = _crash(run, manifest)
-    if run.trace.began is None and cause.kind in (Kind.RAISED, Kind.DEADLOCK, Kind.LIMIT):
-        return cause._replace(hint=_GUARD_HINT)
-    if cause.kind in (Kind.DEADLOCK, Kind.LIMIT) and (death := worker_died(run)):
-        return cause._replace(message=f"{cause.message} {death.message.replace(HERE, '')}", other_threads=death.stack)
-    if run.trace.detail == "cpu" and manifest.work and run.tasks and not run.pieces:
+def crash(execution: Execution, manifest: Manifest) -> Cause:
+    cause = _crash(execution, manifest)
+    if execution.trace.began is None and cause.kind in (Kind.RAISED, Kind.DEADLOCK, Kind.LIMIT):
+        return cause._replace(hint=cause.hint or _GUARD_HINT)
+    if cause.kind in (Kind.DEADLOCK, Kind.LIMIT) and (death := worker_died(execution)):
+        if not death.stack:
+            return cause._replace(message=f"{cause.message} {death.message.replace(HERE, '')}")
+        message = f"{death.message} After that, the rest of your code waited for it in vain."
+        return death._replace(message=message, other_threads=(cause.stack or [])[-1:], hint=death.hint or _WORKER_HINT)
+    if cause.kind is Kind.DEADLOCK and (forgotten := never_awaited(execution)):
+        return forgotten
+    if execution.trace.detail == "cpu" and manifest.work and execution.staged and not execution.calls:
         return cause._replace(message=f"{cause.message} It had not called {manifest.work[0]} on any input.")
     return cause
 
 
-def _crash(run: Run, manifest: Manifest) -> Cause:
-    trace, error = run.trace, run.outcome.error
+def _hint_for(error: Error) -> str:
+    """A simple slip needs no advice about the exercise's topic."""
+    return next((_SLIPS[name] for name in error.types if name in _SLIPS), "")
+
+
+def _crash(execution: Execution, manifest: Manifest) -> Cause:
+    trace, error = execution.trace, execution.error
     importing = " while it was being imported" if trace.began is None else ""
-    last_stack, others = read_stack(trace.last_stack), read_stack(trace.other_threads)
-    unpicklable = next((notice.subject for notice in run.notices if notice.kind == "unpicklable"), None)
-    if run.outcome.missing:
-        return Cause(Kind.MISSING, f"Your file does not define {run.outcome.missing}.")
+    last_stack, others = where_threads_wait(execution)
+    unpicklable = next((notice.subject for notice in execution.notices if notice.kind == "unpicklable"), None)
+    if execution.outcome and execution.outcome.kind == "missing":
+        return Cause(Kind.MISSING, f"Your file does not define {str(execution.outcome.value)[:100]}.")
     if error:
         return _raised(error, manifest, importing, unpicklable)
     if trace.ending == "deadlock":
@@ -49,12 +68,12 @@ def _crash(run: Run, manifest: Manifest) -> Cause:
         message = f"Your code waits{HERE} for something that can never happen{importing}."
         return Cause(Kind.DEADLOCK, message, last_stack, others)
     if trace.ending == "limit":
-        return Cause(Kind.LIMIT, _limit(run, manifest, importing), last_stack, others)
+        return Cause(Kind.LIMIT, _limit(execution, manifest, importing), last_stack, others)
     if trace.ending == "exited" and any(
-        piece.fate == "crashes" and run.duration - piece.end < 0.1 for piece in run.pieces
+        call.fate == "crashes" and execution.duration - call.end < 0.1 for call in execution.calls
     ):
-        message = f"One {noun_of(run)} crashed its process, and that was the caller's own, so all was lost."
-        return Cause(Kind.EXITED, message, hint="A crash takes its whole process along. Where is it safe to run this?")
+        message = f"One {execution.noun} crashed its process, and that was the caller's own, so all was lost."
+        return Cause(Kind.EXITED, message, hint="A crash ends its whole process. Run this work in another process.")
     if trace.ending == "exited":
         return _exited(int(trace.detail), importing)
     return Cause(Kind.LIMIT, "Your code interfered with the grader's own connection, so the call was stopped.")
@@ -77,7 +96,14 @@ def _raised(error: Error, manifest: Manifest, importing: str, unpicklable: str |
     if unpicklable or "PicklingError" in error.types or _PICKLING.search(error.message):
         return _unpicklable(unpicklable or error.message)._replace(stack=error.stack)
     detail = f": {error.message.strip().rstrip('.')}" if error.message.strip() else ""
-    return Cause(Kind.RAISED, f"Your code raised {error.name}{HERE}{importing}{detail}.", error.stack)
+    if error.driver_line:
+        message = f"The exercise's driver could not go on with what your code did{detail} ({error.name})."
+        return Cause(
+            Kind.WRONG_RESULT, message, hint="Check that your names, arguments and results are those of the stub."
+        )
+    return Cause(
+        Kind.RAISED, f"Your code raised {error.name}{HERE}{importing}{detail}.", error.stack, hint=_hint_for(error)
+    )
 
 
 def _unpicklable(reason: str) -> Cause:
@@ -91,11 +117,11 @@ def _exited(status: int, importing: str) -> Cause:
     return Cause(Kind.EXITED, f"Your process ended {how}{importing}, without returning a result.")
 
 
-def _limit(run: Run, manifest: Manifest, importing: str) -> str:
-    limits, which = run.limits, run.trace.detail
+def _limit(execution: Execution, manifest: Manifest, importing: str) -> str:
+    limits, which = execution.limits, execution.trace.detail
     if which == "not-tried":
         return "This check could not be tried: earlier ones used up the time for the whole exercise."
-    if which in ("cpu", "steps") and limits != manifest.limits:
+    if which in ("cpu", "steps") and limits.cpu_seconds != manifest.limits.cpu_seconds:
         return f"This check could not be tried in full: after an earlier call ran away, it was stopped early{HERE}."
     reason = {
         "cpu": f"it had used {limits.cpu_seconds:g} s of real CPU time",

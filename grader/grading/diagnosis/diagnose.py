@@ -1,93 +1,202 @@
-"""One finding for a failed check: the root cause, and never its echoes."""
+"""One finding for a failed check: the root cause, and never what follows from it."""
 
+import re
+from functools import partial
 from typing import Any
 
 from grader.course.manifest import Manifest
+from grader.grading.describing import show_difference, without_secrets
 from grader.grading.diagnosis import crashes, resources, results, timing
-from grader.grading.diagnosis.cause import HERE, Cause, noun_of, where_caller_waits
-from grader.grading.diagnosis.hints import HINTS
-from grader.grading.measure import Topic
-from grader.grading.run import Evidence, Run
-from grader.grading.testimony import Place
-from grader.result import Finding, Kind, SourceLine
+from grader.grading.diagnosis.cause import HERE, Cause, CheckFailed, where_caller_waits, where_threads_wait
+from grader.grading.diagnosis.story import Telling, tell_deadlock, tell_race
+from grader.grading.execution import Execution
+from grader.grading.measure import Measure, Topic
+from grader.grading.run import Evidence
+from grader.grading.timeline import timeline_of
+from grader.inside.protocol.reports import Place
+from grader.kinds import Kind, general_kind
+from grader.result import Finding, SourceLine, Story, StoryStep, Timeline
 from grader.submission.files import Submission
 from grader.wording import plural
 
-LONGEST_MESSAGE = 700
-LONGEST_CODE = 200
+MAX_MESSAGE, MAX_CODE, MAX_VALUE = 700, 200, 300
+_AT = re.compile(r"\{at(?::(\d+))?\}")
+_ORDER_HINT = (
+    "Your code works in one order of its threads, tasks or processes, but not in another. Do not rely on the order."
+)
 
 
-def diagnose(evidence: Evidence, remark: str, manifest: Manifest, submission: Submission) -> Finding:
-    run, own = evidence.run, _suites_own(remark, manifest, evidence.run)
-    cause = (_mishap(run, evidence, manifest) or own or _cause_by_topic(run, evidence)) if run else own
-    cause = cause or Cause(Kind.WRONG_RESULT, remark or "The outcome is not what this check expects.")
-    stack = _source_lines(cause.stack, manifest, submission)
-    here = f" at {stack[-1].file}:{stack[-1].line}" if stack else ""
-    return Finding(
+def diagnose(
+    evidence: Evidence, failure: AssertionError, manifest: Manifest, submission: Submission
+) -> tuple[Finding, Timeline | None]:
+    execution, lines = evidence.execution, partial(_source_lines, manifest=manifest, submission=submission)
+    first_line = str(failure).partition("\n")[0]
+    remark = "" if first_line.startswith("assert") else first_line
+    cause = failure.cause if isinstance(failure, CheckFailed) else _suites_own(remark, manifest, execution)
+    if execution:
+        cause = _mishap(execution, evidence, manifest) or _compared(
+            cause or _cause_by_topic(execution, evidence), evidence, remark
+        )
+    cause = cause or Cause(Kind.WRONG_RESULT, _AT.sub("", remark) or "The outcome is not what this check expects.")
+    story = None
+    if execution:
+        cause, story = _with_story(cause, execution, manifest, lines)
+    stack = lines(cause.stack)
+    finding = Finding(
         kind=cause.kind,
-        message=cause.message.replace(HERE, here, 1)[:LONGEST_MESSAGE],
+        message=_text(cause.message.replace(HERE, _at(stack), 1).replace(HERE, ""), MAX_MESSAGE),
         hint=cause.hint or hint_for(cause.kind, manifest),
         file=stack[-1].file if stack else submission.name,
         line=stack[-1].line if stack else None,
         stack=stack,
-        other_threads=_source_lines(cause.other_threads, manifest, submission),
+        other_threads=lines(cause.other_threads),
+        scenario=_text(execution.scenario, MAX_VALUE) if execution and execution.trace.began is not None else "",
+        actual=_text(cause.actual, MAX_VALUE),
+        expected=_text(cause.expected, MAX_VALUE),
+        story=story,
+    )
+    if not execution:
+        return finding, None
+    return finding, timeline_of(
+        execution, evidence.measurements, cause.call, lambda stack: next(iter(lines(stack[-1:])), None)
     )
 
 
 def hint_for(kind: str, manifest: Manifest) -> str:
-    hints: dict[Any, str] = {**HINTS, **manifest.hints, **manifest.mistakes}
-    return hints[kind]
+    own: dict[Any, str] = {**manifest.hints, **manifest.mistakes}
+    return own.get(kind) or Kind(kind).hint
 
 
-def _suites_own(remark: str, manifest: Manifest, run: Run | None) -> Cause | None:
+def _suites_own(remark: str, manifest: Manifest, execution: Execution | None) -> Cause | None:
     """From an assertion's message, such as "lost-update: Two deposits overlapped{at}."."""
     kind, _, message = remark.partition(": ")
-    if kind not in manifest.mistakes and kind not in HINTS:
+    if kind not in manifest.mistakes and not general_kind(kind):
         return None
-    return Cause(kind, message.replace("{at}", HERE), where_caller_waits(run) if run and "{at}" in message else None)
+    cause = Cause(kind, _AT.sub(HERE, message))
+    if not execution or not (marker := _AT.search(message)):
+        return cause
+    if marker[1] and int(marker[1]) < len(execution.calls):
+        call = execution.calls[int(marker[1])]
+        return cause._replace(stack=call.stack, call=call)
+    if execution.trace.ending == "stopped":
+        stack, others = where_threads_wait(execution)
+        return cause._replace(
+            message=_AT.sub(f", while your code waited{HERE}" if stack and kind == Kind.NO_REPLY else HERE, message),
+            stack=stack,
+            other_threads=others,
+        )
+    return cause._replace(stack=where_caller_waits(execution))
 
 
-def _mishap(run: Run, evidence: Evidence, manifest: Manifest) -> Cause | None:
+def _mishap(execution: Execution, evidence: Evidence, manifest: Manifest) -> Cause | None:
     """What comes before anything that a check can have noticed."""
-    if not run.returned:
-        cause = crashes.crash(run, manifest)
-        if cause.kind is Kind.RAISED and evidence.topic is Topic.ERROR and run.failure_dealt:
+    if not execution.ran_to_its_end:
+        cause = crashes.crash(execution, manifest)
+        if cause.kind is Kind.RAISED and evidence.topic is Topic.ERROR and execution.failure_dealt:
             return cause._replace(message=f"{cause.message} The caller expected {evidence.wanted_error}.")
         return cause
-    return (None if run.failure_dealt else crashes.worker_died(run)) or results.never_awaited(run)
+    return (None if execution.failure_dealt else crashes.worker_died(execution)) or results.never_awaited(execution)
 
 
-def _cause_by_topic(run: Run, evidence: Evidence) -> Cause | None:
+def _cause_by_topic(execution: Execution, evidence: Evidence) -> Cause | None:
     last = evidence.measurements[-1] if evidence.measurements else None
     failed = last if last and not last.passed else None
     match evidence.topic:
         case Topic.RESULT if evidence.compared:
             left, right = evidence.compared
-            if run.value is left or run.value is right:
-                return results.wrong_result(run, run.value, right if run.value is left else left)
+            if execution.value is left or execution.value is right:
+                return results.wrong_result(execution, execution.value, right if execution.value is left else left)
         case Topic.ERROR:
-            return results.error_swallowed(run, evidence.wanted_error)
+            return results.error_swallowed(execution, evidence.wanted_error)
         case Topic.WORK_ORDER:
-            message = f"The {plural(noun_of(run))} were not started in the order given."
-            return timing.repeated_work(run) or Cause(Kind.WRONG_ORDER, message, where_caller_waits(run))
+            message = f"The {plural(execution.noun)} were not started in the order given."
+            return timing.repeated_work(execution) or Cause(Kind.WRONG_ORDER, message, where_caller_waits(execution))
         case Topic.REPEATS:
-            return timing.repeated_work(run) or Cause(Kind.REPEATED_WORK, "Work was given up and started again.")
+            return timing.repeated_work(execution) or timing.restarted_work(execution)
         case Topic.STALL:
-            return timing.loop_blocked(run, longer_than=0)
+            return timing.loop_blocked(execution, longer_than=0)
         case Topic.PROCESSES:
-            return timing.too_many_processes(run)
+            return timing.too_many_processes(execution)
         case Topic.ELAPSED if failed:
-            return timing.repeated_work(run) or timing.too_slow(run, failed.bound)
+            return timing.repeated_work(execution) or timing.too_slow(execution, failed.bound)
         case Topic.SHORTEST_REST | Topic.LONGEST_REST if failed:
-            return timing.repeated_work(run) or timing.wrong_rest(run, failed)
+            return timing.repeated_work(execution) or timing.wrong_rest(execution, failed)
         case Topic.AT_ONCE | Topic.THREADS | Topic.CHILDREN | Topic.CHILDREN_LEFT | Topic.WAKEUPS if failed:
-            return resources.out_of_bounds(run, evidence.topic, failed)
+            return resources.out_of_bounds(execution, evidence.topic, failed)
         case Topic.LATE_STARTS:
             if failed:
-                return timing.cancel_ignored(run, failed.value)
+                return timing.cancel_ignored(execution, failed.value)
             message = "Your code had finished, or not begun, when it was to be cancelled."
-            return timing.loop_blocked(run) or Cause(Kind.WRONG_RESULT, message)
+            return timing.loop_blocked(execution) or Cause(Kind.WRONG_RESULT, message)
     return None
+
+
+def _compared(cause: Cause | None, evidence: Evidence, remark: str) -> Cause | None:
+    """With the two sides of a failed `==`. The result is the actual one, and else the left side is."""
+    execution = evidence.execution
+    if not execution or not evidence.compared or (cause and cause.actual):
+        return cause
+    actual, expected = evidence.compared
+    if execution.returned and expected is execution.value and actual is not execution.value:
+        actual, expected = expected, actual
+    if isinstance(actual, Measure) or evidence.topic not in (Topic.RESULT, Topic.OWN):
+        return cause
+    cause = cause or Cause(Kind.WRONG_RESULT, _AT.sub("", remark) or "The outcome is not what this check expects.")
+    got, wanted = show_difference(actual, expected, execution)
+    return cause._replace(actual=got, expected=wanted)
+
+
+def _with_story(cause: Cause, execution: Execution, manifest: Manifest, lines: Any) -> tuple[Cause, Story | None]:
+    is_deadlock = cause.kind in (Kind.DEADLOCK, Kind.LIMIT, Kind.NO_REPLY)
+    telling = (tell_deadlock(execution) if is_deadlock else None) or tell_race(execution)
+    schedule = execution.attempt.schedule
+    reordered = bool(schedule.plans or schedule.seed or schedule.ties != "default")
+    own_hint = cause.hint or (cause.kind in manifest.mistakes and manifest.mistakes[cause.kind])
+    if not telling or not telling.blamed:
+        if not reordered:
+            return cause, None
+        message = f"{cause.message} This happens only in some orders of things that are ready at the same time."
+        return cause._replace(message=message, hint=own_hint or ("" if is_deadlock else _ORDER_HINT)), None
+    other = [telling.other] if telling.other else []
+    here, there = _at(lines([telling.blamed])), _at(lines(other))
+    summary = telling.summary.format(here, "" if there == here else there)
+    if telling.lines[-1].action == "wait" and cause.kind is Kind.DEADLOCK:
+        cause = cause._replace(message=summary, stack=[telling.blamed], other_threads=other)
+    elif cause.stack and not telling.is_proof:
+        cause = cause._replace(message=f"{cause.message} {summary}", other_threads=[telling.blamed, *other])
+    else:
+        message = f"{cause.message.replace(HERE, _at(lines(cause.stack)), 1)} {summary}"
+        cause = cause._replace(message=message, stack=[telling.blamed], other_threads=other)
+    return cause._replace(hint=own_hint or ("" if is_deadlock else hint_for(Kind.RACE, manifest))), _story(
+        telling, lines
+    )
+
+
+def _story(telling: Telling, lines: Any) -> Story:
+    labels = {line.thread: line.label for line in reversed(telling.lines)}
+    threads = list(dict.fromkeys(line.thread for line in telling.lines))
+    steps = [
+        StoryStep(
+            threads.index(line.thread),
+            next(iter(lines([line.place] if line.place else [])), None),
+            line.action,
+            _text(line.subject, 80),
+            _text(line.value, 80),
+            _text(line.remark, 80),
+        )
+        for line in telling.lines
+    ]
+    return Story([_text(labels[thread], 60) or f"thread {at}" for at, thread in enumerate(threads, 1)], steps)
+
+
+def _at(stack: list[SourceLine]) -> str:
+    return f" at {stack[-1].file}:{stack[-1].line}" if stack else ""
+
+
+def _text(text: str, room: int) -> str:
+    """Without lone surrogates, which no report can carry."""
+    text = without_secrets(text[: 4 * room]).encode(errors="replace").decode()
+    return text if len(text) <= room else f"{text[: room - 3]}..."
 
 
 def _source_lines(places: list[Place] | None, manifest: Manifest, submission: Submission) -> list[SourceLine]:
@@ -98,7 +207,7 @@ def _source_lines(places: list[Place] | None, manifest: Manifest, submission: Su
         lines = submission.files.get(name, b"").splitlines()
         if lines and place.line >= 1:
             number = min(place.line, len(lines))  # an error at the end of the file lies past its last line
-            line = SourceLine(name, number, lines[number - 1].decode("utf-8-sig", "replace").strip()[:LONGEST_CODE])
+            line = SourceLine(name, number, lines[number - 1].decode("utf-8-sig", "replace").strip()[:MAX_CODE])
             if line not in found[-1:]:
                 found.append(line)
     return found

@@ -2,50 +2,67 @@
 
 from itertools import pairwise
 
-from grader.grading.diagnosis.cause import HERE, Cause, longest_wait, noun_of, where_caller_waits
-from grader.grading.run import Run
+from grader.grading.diagnosis.cause import HERE, Cause, longest_wait, where_caller_waits
+from grader.grading.execution import Execution
 from grader.inside.settings import CORES
-from grader.result import Kind, Measurement
+from grader.kinds import Kind
+from grader.result import Measurement
 from grader.wording import count, plural
 
 NOTICEABLE_STALL = 0.04  # above the pauses that a spinner is charged
 
 
-def loop_blocked(run: Run, longer_than: float = NOTICEABLE_STALL, victims: str = "Other clients") -> Cause | None:
-    start, end = max(run.stalls, key=lambda stall: stall[1] - stall[0], default=(0, 0))
+def loop_blocked(
+    execution: Execution, longer_than: float = NOTICEABLE_STALL, victims: str = "Other clients"
+) -> Cause | None:
+    start, end = max(execution.stalls, key=lambda stall: stall[1] - stall[0], default=(0, 0))
     if (length := end - start) <= longer_than:
         return None
-    stack, spent = longest_wait(run, [(start, end)])
+    stack, spent = longest_wait(execution, [(start, end)])
     share = f", {spent:.2f} s of it" if stack and spent < length * 0.95 else ""
     culprit = f" by {stack[-1].calling}" if stack and stack[-1].calling else ""
     message = f"The loop was blocked for {length:.2f} s{share}{culprit}{HERE}. {victims} waited."
     return Cause(Kind.LOOP_BLOCKED, message, stack)
 
 
-def repeated_work(run: Run) -> Cause | None:
+def repeated_work(execution: Execution) -> Cause | None:
     """Trying again after a failure is not a repeat."""
-    done = [piece.key for piece in run.pieces if piece.fate == "answers"]
+    done = [call.key for call in execution.calls if call.fate == "answers" and call.service is None]
     if len(done) == len(set(done)):
         return None
-    message = f"{count(len(done), noun_of(run))} ran where {len(set(done))} would do: the same work was done again."
-    return Cause(Kind.REPEATED_WORK, message, where_caller_waits(run))
+    message = f"{count(len(done), execution.noun)} ran where {len(set(done))} would do: the same work was done again."
+    return _second_try(execution, message)
 
 
-def too_many_processes(run: Run) -> Cause:
-    processes = count(len({piece.process for piece in run.pieces}), "process")
+def restarted_work(execution: Execution) -> Cause:
+    return _second_try(execution, "Some work was started a second time.")
+
+
+def _second_try(execution: Execution, message: str) -> Cause:
+    first = {call.key: call for call in reversed(execution.calls)}
+    again = next((call for call in execution.calls if call is not first[call.key]), None)
+    return Cause(Kind.REPEATED_WORK, message, (again and again.stack) or where_caller_waits(execution), call=again)
+
+
+def too_many_processes(execution: Execution) -> Cause:
+    processes = count(len({call.process for call in execution.calls}), "process")
     message = (
-        f"The {plural(noun_of(run))} ran in {processes}, on {CORES} cores: extra ones cost memory and gain nothing."
+        f"The {plural(execution.noun)} ran in {processes}, on {CORES} cores: extra ones cost memory and gain nothing."
     )
-    return Cause(Kind.TOO_MANY_PROCESSES, message, where_caller_waits(run))
+    return Cause(Kind.TOO_MANY_PROCESSES, message, where_caller_waits(execution))
 
 
-def too_slow(run: Run, allowed: float) -> Cause:
-    nouns, stack, total = plural(noun_of(run)), where_caller_waits(run), len(run.pieces)
-    at_once, processes_at_once, busy = run.overlap
-    on_cores = any(task.kind == "job" for task in run.tasks.values())
+def too_slow(execution: Execution, allowed: float) -> Cause:
+    nouns, stack, total = (
+        plural(execution.noun),
+        where_caller_waits(execution),
+        sum(call.end > call.start for call in execution.calls),
+    )
+    at_once, processes_at_once, busy = execution.overlap
+    on_cores = any(staged.task.kind == "job" for staged in execution.staged.values())
     # If a single stall held work that overlapped within it, freeing the loop would gain nothing.
-    harmless = at_once > 1 and len(run.stalls) == 1 and run.stalls[0][1] - run.stalls[0][0] >= busy
-    if not harmless and (blocked := loop_blocked(run, victims="All other tasks")):
+    harmless = at_once > 1 and len(execution.stalls) == 1 and execution.stalls[0][1] - execution.stalls[0][0] >= busy
+    if not harmless and (blocked := loop_blocked(execution, victims="All other tasks")):
         return blocked
     if total > 1 and at_once == 1:
         message = f"The {total} {nouns} ran one after another: your code waited{HERE} for each to end."
@@ -60,35 +77,35 @@ def too_slow(run: Run, allowed: float) -> Cause:
         message = f"At most {at_once} of the {total} {nouns} were under way at once; the rest started later."
         return Cause(Kind.TOO_FEW_AT_ONCE, message, stack)
     if not on_cores or busy < allowed:
-        idle_at = longest_wait(run, _gaps(run))[0] or stack
+        idle_at = longest_wait(execution, _gaps(execution))[0] or stack
         return Cause(
             Kind.NEEDLESS_WAIT, f"The {nouns} overlapped, but your code also waited for nothing{HERE}.", idle_at
         )
     if processes_at_once > CORES:
-        return too_many_processes(run)
+        return too_many_processes(execution)
     return Cause(Kind.UNBALANCED, f"Some cores stood idle while {nouns} were still queued behind a long one.", stack)
 
 
-def wrong_rest(run: Run, rest: Measurement) -> Cause:
-    noun = noun_of(run)
-    stack = longest_wait(run, [(first.end, then.start) for first, then in pairwise(run.pieces)])[0]
+def wrong_rest(execution: Execution, rest: Measurement) -> Cause:
+    noun = execution.noun
+    stack = longest_wait(execution, [(first.end, then.start) for first, then in pairwise(execution.calls)])[0]
     was = f"The rest between two {plural(noun)} was {rest.value:.2f} s"
     if rest.value > rest.bound:
         return Cause(Kind.PAUSE_TOO_LONG, f"{was}, more than the {rest.bound:g} s allowed.", stack)
-    if run.overlap.most > 1:
+    if execution.overlap.most > 1:
         return Cause(Kind.PAUSE_SKIPPED, f"One {noun} started before the last had ended, with no rest between.")
     return Cause(Kind.PAUSE_SKIPPED, f"{was}, short of the {rest.bound:g} s required.", stack)
 
 
-def cancel_ignored(run: Run, late_starts: float) -> Cause:
-    message = f"After the cancellation, {count(late_starts, f'more {noun_of(run)}')} started."
-    return Cause(Kind.CANCEL_IGNORED, message, where_caller_waits(run))
+def cancel_ignored(execution: Execution, late_starts: float) -> Cause:
+    message = f"After the cancellation, {count(late_starts, f'more {execution.noun}')} started."
+    return Cause(Kind.CANCEL_IGNORED, message, where_caller_waits(execution))
 
 
-def _gaps(run: Run) -> list[tuple[float, float]]:
+def _gaps(execution: Execution) -> list[tuple[float, float]]:
     """The periods with no work under way."""
     gaps, busy_until = [], 0.0
-    for piece in run.pieces:
-        gaps.append((busy_until, piece.start))
-        busy_until = max(busy_until, piece.end)
-    return [(start, end) for start, end in [*gaps, (busy_until, run.duration)] if end > start]
+    for call in execution.calls:
+        gaps.append((busy_until, call.start))
+        busy_until = max(busy_until, call.end)
+    return [(start, end) for start, end in [*gaps, (busy_until, execution.duration)] if end > start]

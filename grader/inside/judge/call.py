@@ -1,141 +1,156 @@
-"""Judging one call: serve the submission, and whenever all of it waits, jump to the next event."""
+"""One call of the submission, from its start to its trace."""
 
 import time
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING
 
-from grader.inside.judge.control import ControlClient, World
-from grader.inside.judge.premises import Premises
+from grader.inside.judge.clients import Clients
+from grader.inside.judge.clock import Handlers
+from grader.inside.judge.control import ControlConnection, Process
+from grader.inside.judge.probe import Probe
 from grader.inside.judge.program import Program
+from grader.inside.judge.reactor import Reactor
 from grader.inside.judge.record import CallOver, Record
-from grader.inside.judge.schedule import Schedule
-from grader.inside.judge.switchboard import Switchboard
-from grader.inside.judge.web import WebClient
-from grader.inside.settings import TICKS_PER_SECOND
+from grader.inside.judge.relay import Relay
+from grader.inside.judge.resources import Resources
+from grader.inside.judge.web import WebConnection
+from grader.inside.judge.work import Jobs
+from grader.inside.protocol import process as messages
+from grader.inside.protocol.host import Returned, Scenario, Trace
 
-TRACE_FORMAT = 1
+if TYPE_CHECKING:
+    from grader.inside.judge.host import Host
 
-# Real seconds. None of these decides a verdict: they say when to look again.
-SHORTEST_NAP, LONGEST_NAP = 0.0001, 0.002
-REAL_TIME_NAP = 0.01
-DEADLOCK_PAUSE = 0.06  # longer than a delayed TCP acknowledgement between the submission's own sockets
-LAST_WORDS, LAST_WORDS_WHILE_MEMORY_RUNS_OUT = 1.0, 0.05
+# Real seconds to wait for the stacks of a call that is being stopped.
+SNAPSHOT_TIMEOUT, SNAPSHOT_TIMEOUT_WHILE_MEMORY_RUNS_OUT = 1.0, 0.05
 
 
 class Call:
-    def __init__(self, scenario: dict[str, Any], program: Program, premises: Premises) -> None:
-        self._program, self._premises, self._limits = program, premises, scenario["limits"]
-        self._on_loop: bool = scenario["request"]["on_loop"]
-        self._schedule = Schedule(None if program.real_time else premises.clock_page)
-        self._record = Record(self._schedule, self._limits)
-        self._world = World(scenario, self._schedule, self._record, premises.name)
-        board = self._switchboard = Switchboard()
-        board.listen(premises.control, lambda peer: ControlClient(board, peer, self._world))
-        board.listen(premises.web, lambda peer: WebClient(board, peer, scenario["tasks"], self._schedule, self._record))
-
-    def run(self) -> dict[str, Any]:
-        """Returns the trace."""
-        self._program.start_call(self._switchboard, self._record, self._limits)
-        step = self._pass_real_time if self._program.real_time else self._step
-        try:
-            while True:
-                step()
-        except CallOver as over:
-            return self._conclude(over)
-
-    def clear_up(self) -> None:
-        self._program.end_call()
-        self._switchboard.close()
-        self._program.tidy()
-        self._premises.tidy()
-
-    def _step(self) -> None:
-        waiters = self._world.waiters
-        self._settle()
-        if waiters.look_again():
-            return
-        if (due := self._schedule.next_due()) is None:
-            if not waiters.keep_spinning():
-                self._confirm_deadlock()
-            return
-        if due > self._schedule.now:
-            self._observe()
-            self._record.step_to(due)
-            # The inspector can be fooled. Where the caller is known to be a loop, the kernel's word counts too.
-            if self._on_loop and self._record.began is not None and not self._program.caller_is_polling():
-                self._world.observer.saw_blocked_until(due)
-        self._schedule.fire_next()
-        waiters.time_moved()
-
-    def _settle(self) -> None:
-        """Return once nothing runs and nothing is left for the judge to read."""
-        began = time.monotonic()
-        while True:
-            self._program.check_on_call()
-            nap = min(LONGEST_NAP, SHORTEST_NAP + (time.monotonic() - began) / 8)
-            if not self._switchboard.serve(nap) and self._program.idle() and not self._switchboard.serve():
-                return
-
-    def _observe(self) -> None:
-        """The inspector wakes nobody, so once it has answered, all is still idle."""
-        observer = self._world.observer
-        observer.ask()
-        if observer.answer_due:
-            self._switchboard.serve(LONGEST_NAP)
-        if observer.answer_due:
-            self._settle()
-        if observer.answer_due:
-            observer.open_stall()  # silence is never evidence of a free loop
-
-    def _confirm_deadlock(self) -> None:
-        if not self._switchboard.serve(DEADLOCK_PAUSE) and self._program.idle() and not self._switchboard.serve():
-            raise CallOver("deadlock")
-
-    def _pass_real_time(self) -> None:
-        self._world.observer.ask()
-        until = time.monotonic() + REAL_TIME_NAP
-        while (nap := until - time.monotonic()) > 0:
-            due, now = self._schedule.next_due(), self._schedule.now
-            if due is not None and due <= now:
-                self._schedule.fire_next()
-            else:
-                self._switchboard.serve(nap if due is None else min(nap, (due - now) / TICKS_PER_SECOND))
-        self._program.check_on_call()
-        self._record.step_to(self._schedule.now)
-
-    def _conclude(self, over: CallOver) -> dict[str, Any]:
-        record, observer, ended = self._record, self._world.observer, self._schedule.now
-        observer.close_stall()
-        stalls, outcome, children = list(observer.stalls), record.outcome, self._program.stop_listening()
-        if over.ending in ("deadlock", "limit"):
-            self._hear_last_words(LAST_WORDS_WHILE_MEMORY_RUNS_OUT if over.detail == "memory" else LAST_WORDS)
-        return {
-            "format": TRACE_FORMAT,
-            "ending": over.ending,
-            "detail": over.detail,
-            "began": record.began,
-            "ended": ended,
-            "work": record.work,
-            "marks": record.marks,
-            "stalls": stalls,
-            "most_threads": record.most_threads,
-            "most_processes": record.most_processes,
-            "children_left": children,
-            "cpu_seconds": record.cpu_seconds,
-            "wakeups": record.wakeups,
-            "stacks": list(observer.stacks),
-            "waits": observer.waits,
-            "last_stack": observer.stack,
-            "other_threads": observer.others,
-            "outcome": self._program.without_paths(outcome),
-            "notices": list(map(self._program.without_paths, record.notices)),
-            "output": self._program.without_paths(record.output.decode(errors="replace")),
+    def __init__(self, scenario: Scenario, program: Program, resources: Resources, host: "Host") -> None:
+        self.scenario, self.program, self.resources = scenario, program, resources
+        self.clock = program.new_clock()
+        self.record = Record(self.clock, scenario.limits)
+        # The network is apart, since the simulated clock serves it only between turns.
+        self.control, self.network = Reactor(), Reactor()
+        self.processes: list[Process] = []  # those that are alive
+        self.caller: Process | None = None
+        self.probe = Probe(self.clock, self.record, scenario.request.on_loop)
+        self.host = Relay(self, host)
+        self.clients = Clients(self.network, resources.loopback, self.host.tell)
+        self._jobs = Jobs(scenario.tasks, self.clock, self.record)
+        self._welcomed = 0
+        self._ended: int | None = None
+        self._children_left: list[int] = []
+        self.handlers: Handlers = {
+            **self.clock.handlers(),
+            **self.record.handlers(),
+            messages.Call: self._on_call,
+            messages.Abandon: self._on_abandon,
+            messages.Finished: self._on_finished,
         }
 
-    def _hear_last_words(self, patience: float) -> None:
-        observer, give_up = self._world.observer, time.monotonic() + patience
-        with suppress(CallOver):
-            for _ in range(2):  # an earlier question may still be open
-                observer.ask("everyone")
-                while observer.answer_due and time.monotonic() < give_up:
-                    self._switchboard.serve(LONGEST_NAP)
+    def run(self) -> Trace:
+        self.control.listen(self.resources.control, lambda peer: ControlConnection(peer, self))
+        self.network.listen(self.resources.web, lambda peer: WebConnection(peer, self))
+        self.program.start(self.control, self.record, self.scenario.limits, self._on_exit)
+        try:
+            self.clock.run(self)
+        except CallOver as over:
+            return self._trace(over)
+
+    def clean_up(self) -> None:
+        self.program.kill()
+        self.clients.close()
+        self.control.close()
+        self.network.close()
+        self.program.remove_new_files()
+        self.resources.clean_up()
+
+    def joined(self, process: Process) -> None:
+        self.caller = self.caller or process
+        self.processes.append(process)
+        self.program.joined(process.pid)
+        self.clock.joined(process)
+
+    def welcome(self, process: Process) -> messages.Welcome:
+        process.number = self._welcomed
+        self._welcomed += 1
+        request = self.scenario.request if process is self.caller else None
+        return messages.Welcome(process.number, self.scenario.schedule, request, self.resources.web_port)
+
+    def left(self, process: Process) -> None:
+        if process in self.processes:
+            self.processes.remove(process)
+            process.disconnect()
+            self._jobs.abandon_all(process)
+            self.host.abandon_all(process)
+            self.clock.disturbed()
+
+    def _on_call(self, process: Process, call: messages.Call) -> None:
+        (self._jobs if call.is_work else self.host).start(process, call)
+
+    def _on_abandon(self, process: Process, message: messages.Abandon) -> None:
+        self._jobs.abandon(process, message.id)
+        self.host.abandon(process, message.id)
+
+    def _on_finished(self, process: Process, finished: messages.Finished) -> None:
+        if self._ended is not None:
+            return
+        self.record.outcome, self._ended = finished.outcome, self.clock.now
+        self._children_left = self.program.children()
+        if not self.scenario.has_clients or self.record.began is None:
+            raise CallOver("finished")
+        # The program is over, as it would be in life. Its clients still read what it has sent.
+        self.program.kill()
+        self.host.tell(Returned())
+        self.clock.disturbed()
+
+    def _on_exit(self, status: int) -> None:
+        raise CallOver("exited", str(status))
+
+    def _trace(self, over: CallOver) -> Trace:
+        record = self.record
+        self.probe.stop()
+        self.program.stop_listening()
+        if self._ended is not None and over.ending in ("stopped", "deadlock"):
+            over = CallOver("finished")
+        if over.ending != "finished":
+            self._ended, self._children_left = self.clock.now, self.program.children()
+        if over.ending in ("deadlock", "limit", "stopped"):
+            self._take_snapshot(SNAPSHOT_TIMEOUT_WHILE_MEMORY_RUNS_OUT if over.detail == "memory" else SNAPSHOT_TIMEOUT)
+        return Trace(
+            ending=over.ending,
+            detail=over.detail,
+            began=record.began,
+            ended=self._ended or 0,
+            outcome=self.program.without_paths(record.outcome),
+            work=record.work,
+            marks=record.marks,
+            reports=record.reports,
+            unanswered=self.probe.unanswered,
+            most_threads=record.most_threads,
+            most_processes=record.most_processes,
+            children_left=self._children_left[:1000],
+            wakeups=max(record.wakeups, record.deadlines),
+            clock_steps=record.steps,
+            processes=self._welcomed,
+            checks=min(record.checks, 2**60),
+            cpu_seconds=record.cpu_seconds,
+            real_timer=record.real_timer,
+            output=self.program.without_paths(record.output.decode(errors="replace")),
+        )
+
+    def _take_snapshot(self, timeout: float) -> None:
+        """The caller's process answers with its last reports, and then with Finished."""
+        answered, give_up = list[object](), time.monotonic() + timeout
+        self.record.make_room_for_snapshot()
+        self.handlers = dict.fromkeys(self.handlers, lambda *_: None) | {
+            messages.Report: self.record.on_report,
+            messages.Finished: lambda _, message: answered.append(message),
+        }
+        if self.caller and self.caller.alive:
+            self.caller.send(messages.Inspect(all_threads=True))  # which it reads if it is idle
+            self.caller.send_to_monitor(messages.Inspect(all_threads=True))
+            with suppress(CallOver):
+                while not answered and self.caller.alive and time.monotonic() < give_up:
+                    self.control.serve(0.002)

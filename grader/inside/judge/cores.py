@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 
-from grader.inside.judge.schedule import Event, Rank, Schedule
+from grader.inside.judge.clock import Clock, Event, Rank
 from grader.inside.settings import CORES
 
 
@@ -16,14 +16,14 @@ class Job:
 
 
 class Cores:
-    def __init__(self, schedule: Schedule) -> None:
-        self._schedule = schedule
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
         self._jobs: list[Job] = []
         self._updated = 0
         self._next_done: Event | None = None
 
     def start(self, job: Job) -> Callable[[], None]:
-        """Returns how to abandon it."""
+        """Returns a function that abandons it."""
         self._catch_up()
         self._jobs.append(job)
         self._plan()
@@ -35,7 +35,7 @@ class Cores:
         self._plan()
 
     def _catch_up(self) -> None:
-        now = self._schedule.now
+        now = self._clock.now
         for job in self._jobs:
             job.left -= (now - self._updated) * job.speed
         self._updated = now
@@ -50,7 +50,7 @@ class Cores:
         for job in self._jobs:
             job.speed = share / threads[job.process]
         soonest = min(job.left / job.speed for job in self._jobs)
-        self._next_done = self._schedule.at(self._updated + math.ceil(soonest - 1e-3), Rank.WORK, self._finish)
+        self._next_done = self._clock.at(self._updated + math.ceil(soonest - 1e-3), Rank.WORK, self._finish)
 
     def _finish(self) -> None:
         self._catch_up()

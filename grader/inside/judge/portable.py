@@ -1,4 +1,4 @@
-"""A program for systems without fork or /proc: a new interpreter for each call, on the real clock.
+"""A program for systems without fork or /proc: a new process for each call, on the real clock.
 
 It limits time and output, but not CPU, memory or processes, so it is only for a student's own work.
 """
@@ -10,21 +10,23 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
 
-from grader.inside.judge.premises import Premises
-from grader.inside.judge.program import HostGone, Program
+from grader.inside.judge.clock import Clock
+from grader.inside.judge.program import HostGone, Language, Program
+from grader.inside.judge.reactor import Reactor
+from grader.inside.judge.real_clock import RealClock
 from grader.inside.judge.record import CallOver, Record
-from grader.inside.judge.switchboard import Switchboard
+from grader.inside.judge.resources import Resources
+from grader.inside.protocol.host import CallLimits, Load
 
 GRACE_SECONDS = 0.3
-_START = "import sys; from grader.inside.runtime.spawned import main; main(sys.argv[1:])"
+KILL_SECONDS = 10
 _host_gone = threading.Event()
 
 
-def host_messages() -> Iterator[bytes]:
+def host_lines() -> Iterator[bytes]:
     """A thread reads them, since Windows cannot wait on a pipe along with sockets."""
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
@@ -39,48 +41,78 @@ def host_messages() -> Iterator[bytes]:
 
 
 class SpawnedProgram(Program):
-    def __init__(self, load: dict[str, Any], premises: Premises) -> None:
-        super().__init__(load | {"real_time": True}, premises)
+    def __init__(self, language: Language, load: Load, resources: Resources) -> None:
+        super().__init__(language, load, resources, "This system cannot simulate time")
 
-    def start_call(self, switchboard: Switchboard, record: Record, limits: dict[str, Any]) -> None:
-        self._record, path = record, self._premises.path(f"output-{os.urandom(4).hex()}")
+    def new_clock(self) -> Clock:
+        return RealClock()
+
+    def start(self, reactor: Reactor, record: Record, limits: CallLimits, on_exit: Callable[[int], None]) -> None:
+        self._record, self._on_exit = record, on_exit
+        self._pids: list[int] = []
+        self._killed = False
+        path = self._resources.path(f"output-{os.urandom(4).hex()}")
         with open(path, "ab") as output:
             self._caller = subprocess.Popen(
-                [sys.executable, "-s", "-P", "-c", _START, *self._load["preload"]],
+                self._language.command,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
                 cwd=self._folder,
-                env=self._environment(),
+                env=self._language.environment(self._settings),
                 start_new_session=True,
             )
         self._output = open(path, "rb", buffering=0)  # noqa: SIM115 - it lasts as long as the call
 
-    def check_on_call(self) -> None:
+    def joined(self, pid: int) -> None:
+        self._pids.append(pid)
+
+    def check_limits(self) -> None:
         if _host_gone.is_set():
             raise HostGone
         self._record.printed(self._output.read())
-        if (status := self._caller.poll()) is not None:
-            raise CallOver("exited", str(status))
+        if not self._killed and (status := self._caller.poll()) is not None:
+            if not self._pids:  # none of the student's code has run, so this is our failure
+                raise RuntimeError(f"The call could not start: {self._record.output.decode(errors='replace')}")
+            self._on_exit(status)
 
-    def stop_listening(self) -> int:
+    def children(self) -> list[int]:
+        return []  # the caller's own count takes the place of this
+
+    def stop_listening(self) -> None:
         with suppress(CallOver):
             self._record.printed(self._output.read())
-        return 0
 
-    def end_call(self) -> None:
+    def kill(self) -> None:
+        if not self._killed:
+            self._killed = True
+            (_kill_tree if sys.platform == "win32" else _kill_group)(self._caller)
+            self._caller.kill()
+            with suppress(subprocess.TimeoutExpired):
+                self._caller.wait(KILL_SECONDS)
+
+    def remove_new_files(self) -> None:
         self._output.close()
-        if sys.platform == "win32":
-            taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-            subprocess.run([taskkill, "/F", "/T", "/PID", str(self._caller.pid)], capture_output=True)
-        else:
-            # multiprocessing's resource tracker outlives SIGTERM just long enough to remove its semaphores.
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._caller.pid, signal.SIGTERM)
-                give_up = time.monotonic() + GRACE_SECONDS
-                while time.monotonic() < give_up:
-                    time.sleep(0.005)
-                    self._caller.poll()
-                    os.killpg(self._caller.pid, 0)
-                os.killpg(self._caller.pid, signal.SIGKILL)
-        self._caller.wait()
+        super().remove_new_files()
+
+
+def _kill_tree(caller: "subprocess.Popen[bytes]") -> None:
+    """If this fails, the caller is killed anyway, and its children end when they lose the judge."""
+    taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
+    with suppress(OSError, subprocess.TimeoutExpired):
+        silence = subprocess.DEVNULL
+        subprocess.run(
+            [taskkill, "/F", "/T", "/PID", str(caller.pid)], stdout=silence, stderr=silence, timeout=KILL_SECONDS
+        )
+
+
+def _kill_group(caller: "subprocess.Popen[bytes]") -> None:
+    # A helper process may outlive SIGTERM just long enough to remove its semaphores.
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(caller.pid, signal.SIGTERM)
+        give_up = time.monotonic() + GRACE_SECONDS
+        while time.monotonic() < give_up:
+            time.sleep(0.005)
+            caller.poll()
+            os.killpg(caller.pid, 0)
+        os.killpg(caller.pid, signal.SIGKILL)

@@ -1,70 +1,126 @@
 """A submission that is ready to be called. How its processes are started, watched and ended depends on the system."""
 
-import binascii
 import os
-import sys
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Literal, NamedTuple, Protocol
 
-from grader.inside.judge.leftovers import empty
-from grader.inside.judge.premises import Premises
+from grader.inside.judge.cleanup import empty
+from grader.inside.judge.clock import Clock
+from grader.inside.judge.reactor import Reactor
 from grader.inside.judge.record import Record
-from grader.inside.judge.switchboard import Switchboard
-from grader.inside.settings import BOOT_FOLDER, Settings, starting_environment
+from grader.inside.judge.resources import Resources
+from grader.inside.protocol.host import CallLimits, Load, Loaded
+from grader.inside.settings import Settings
 
 
 class HostGone(Exception):
     pass
 
 
-class Program(ABC):
-    can_simulate = False
+class Language(Protocol):
+    """What the judge needs to know about the language that submissions are written in."""
 
-    def __init__(self, load: dict[str, Any], premises: Premises) -> None:
-        self._load, self._premises = load, premises
-        self.real_time: bool = load["real_time"]
-        self._folder = premises.path("code")
+    command: list[str]  # runs one call, where there is no fork server
+
+    def environment(self, settings: Settings) -> dict[str, str]: ...
+
+    def prepare(self, name: str, content: bytes, settings: Settings) -> bytes:
+        """A provided file as it is to be written."""
+
+
+class Census(NamedTuple):
+    threads: int
+    processes: int
+    real_timer: str  # names a timer of the kernel's that one of them waits for
+
+
+class Kernel(Protocol):
+    """What the simulated clock asks of the kernel about the submission's threads."""
+
+    def at_rest(self) -> bool:
+        """Whether all of them are blocked."""
+
+    def census(self) -> Census:
+        """As of the last time that they were at rest."""
+
+    def has_run(self) -> bool:
+        """Whether any has run since then."""
+
+    def shows_only(self, pids: list[int], threads: int) -> bool:
+        """A quick check that these processes have that many threads, and that there are no others."""
+
+
+class Program(ABC):
+    def __init__(self, language: Language, load: Load, resources: Resources, no_simulation: str) -> None:
+        """`no_simulation` is the reason, if there is one, why this system must use the real clock."""
+        self._language, self._load, self._resources = language, load, resources
+        self._no_simulation = no_simulation if load.clock == "simulated" else ""
+        self._clock: Literal["simulated", "real"] = "real" if no_simulation else load.clock
+        self._folder = resources.path("code")
+        self._settings = Settings(
+            control_address=resources.control.getsockname(),
+            clock_page=resources.path("clock"),
+            code_folder=self._folder,
+            scratch_folder=resources.scratch,
+            own_files=list(load.own_files),
+            provided_files=list(load.provided_files),
+            package_folder=load.package_folder,
+            packages=load.packages,
+            preload=load.preload,
+            work_functions=load.work_functions,
+            services=load.services,
+            name=resources.name,
+            loopback=resources.loopback,
+            user=resources.user,
+            clock=self._clock,
+        )
         self._write_files()
 
     @abstractmethod
-    def start_call(self, switchboard: Switchboard, record: Record, limits: dict[str, Any]) -> None:
-        """From here on, the output goes to the record, and the end of the caller's process raises CallOver."""
+    def new_clock(self) -> Clock: ...
 
     @abstractmethod
-    def check_on_call(self) -> None:
+    def start(self, reactor: Reactor, record: Record, limits: CallLimits, on_exit: Callable[[int], None]) -> None:
+        """Start the caller's process. From here on, its output goes to the record."""
+
+    @abstractmethod
+    def joined(self, pid: int) -> None:
+        """That process has finished starting."""
+
+    @abstractmethod
+    def check_limits(self) -> None:
         """Called often. Raises CallOver at a limit."""
 
     @abstractmethod
-    def stop_listening(self) -> int:
-        """Take in the last output. Returns how many processes the caller has left."""
+    def children(self) -> list[int]:
+        """The processes beside the caller's that are running, or that nobody has waited for."""
 
     @abstractmethod
-    def end_call(self) -> None:
-        """End all of the call's processes."""
+    def stop_listening(self) -> None:
+        """Take in the last output."""
 
-    def idle(self) -> bool:
-        """Whether all of them wait. Only asked of a program that `can_simulate`."""
-        raise NotImplementedError
+    @abstractmethod
+    def kill(self) -> None:
+        """End all of the call's processes. This may be called again."""
 
-    def caller_is_polling(self) -> bool:
-        """Whether, at the last `idle`, the caller's thread waited as a free event loop does."""
-        raise NotImplementedError
+    def loaded(self) -> Loaded:
+        return Loaded(self._resources.web_port, self._clock, self._no_simulation)
 
-    def tidy(self) -> None:
-        """Remove what a call has added to the submission's folder."""
+    def remove_new_files(self) -> None:
         empty(self._folder, keep=self._written)
 
     def close(self) -> None:
         empty(self._folder)
 
-    def take_new_source(self, load: dict[str, Any]) -> bool:
+    def take_new_source(self, load: Load) -> bool:
         """Stay warm if only the text of the student's files has changed."""
-        old, new = (each | {"own_files": list(each["own_files"])} for each in (self._load, load))
+        old, new = (each._replace(own_files=dict.fromkeys(each.own_files, b"")) for each in (self._load, load))
         if old == new:
             self._load = load
             self._write_files()
-        return bool(old == new)
+        return old == new
 
     def without_paths(self, text: str) -> str:
         # The second form is how a path reads within JSON.
@@ -72,52 +128,22 @@ class Program(ABC):
             text = text.replace(folder, "")
         return text
 
-    def _environment(self) -> dict[str, str]:
-        """Built from next to nothing, so that no verdict and no secret comes from the machine."""
-        return {
-            **starting_environment(),
-            **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), self._premises.scratch),
-            "PATH": os.pathsep.join([os.path.dirname(sys.executable), "/usr/local/bin", os.defpath]),
-            **dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "student"),
-            "PYTHONPATH": BOOT_FOLDER,
-            **self._settings().to_environment(),
-        }
-
-    def _settings(self) -> Settings:
-        premises = self._premises
-        return Settings(
-            control_address=premises.control.getsockname(),
-            clock_page=premises.path("clock"),
-            code_folder=self._folder,
-            own_files=list(self._load["own_files"]),
-            package_folder=self._load["package_folder"],
-            packages=self._load["packages"],
-            work_functions=self._load["work_functions"],
-            name=premises.name,
-            user=premises.user,
-            real_time=self.real_time,
-        )
-
-    def _ending_of(self, name: str) -> bytes:
-        """What is added to a module that has a work function."""
-        if not any(name == f"{dotted.partition('.')[0]}.py" for dotted in self._load["work_functions"]):
-            return b""
-        script, environment = os.path.join(BOOT_FOLDER, "latecomer.py"), self._settings().to_environment()
-        join = f"__import__('runpy').run_path({script!a})['join']({environment!a}, __name__)"
-        return f"\nif 'grader.inside.link' not in __import__('sys').modules: {join}\n".encode()
-
     def _write_files(self) -> None:
-        files = self._load["own_files"] | self._load["provided_files"]
+        prepare = self._language.prepare
+        files = {name: prepare(name, text, self._settings) for name, text in self._load.provided_files.items()}
+        files |= {name: text for name, text in self._load.own_files.items() if name not in files}
         self._written = {name.partition("/")[0] for name in files}
+        empty(self._folder)
         os.makedirs(self._folder, exist_ok=True)
         os.chmod(self._folder, 0o1777)  # code may write beside itself, as it can in a workspace
         for name, content in files.items():
             path = os.path.normpath(os.path.join(self._folder, name))
             if not path.startswith(self._folder + os.sep):
                 raise ValueError(f"{name!r} leaves the submission's folder")
-            # A name that no file system takes, or that clashes with another, could not be imported anyway.
+            # A name that no file system takes could not be imported anyway. Of two names that clash, as
+            # `ledger.py` and `Ledger.py` do on some disks, the first wins.
             if "\0" not in name and len(path) < 1000 and all(len(part.encode()) < 256 for part in name.split("/")):
                 with suppress(NotADirectoryError, FileExistsError, IsADirectoryError):
                     os.makedirs(os.path.dirname(path), exist_ok=True)
-                    with open(path, "wb") as file:
-                        file.write(binascii.a2b_base64(content) + self._ending_of(name))
+                    with open(path, "xb") as file:
+                        file.write(content)

@@ -1,1 +1,1 @@
-"""What runs in the submission's own processes. The judge trusts none of it."""
+"""All that patches or inspects the student's Python. It runs in the submission's processes, so nobody trusts it."""

@@ -1,8 +1,9 @@
 """What an exercise's driver.py may import."""
 
-from grader.inside.link import ask
+from grader.inside.protocol.process import Mark
+from grader.inside.runtime import link
 
 
 def mark(name: str) -> None:
     """Have the judge note the time of a named event."""
-    ask("mark", name)
+    link.clock.send(Mark(str(name)))

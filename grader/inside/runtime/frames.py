@@ -1,19 +1,19 @@
 """Turning stacks into the student's own lines."""
 
-import ast
 import itertools
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
 from types import FrameType, TracebackType
 
+from grader.inside.protocol.reports import Place
 from grader.inside.settings import Settings
 
-MOST_FRAMES = 20
-# These only go through what blocks, or are read by a loop that does.
-_INNOCENT = re.compile(r"list|tuple|sorted|next|(time\.)?(time|monotonic|perf_counter)(_ns)?")
-Place = dict[str, object]
+MAX_FRAMES = 20
+# A thread that is stopped in one of these calls is blocked by something else.
+_NEVER_BLOCKING = re.compile(r"list|tuple|sorted|next|(time\.)?(time|monotonic|perf_counter)(_ns)?")
 
 
 @cache
@@ -34,19 +34,26 @@ def stack_of(frame: FrameType | None) -> list[FrameType]:
 
 def own_places(places: Iterable[tuple[str, int | None, str]]) -> list[Place]:
     own = own_files()
-    found: list[Place] = [
-        {"file": own[path], "line": line, "function": function}
-        for path, line, function in places
-        if path in own and line
-    ]
-    return found[-MOST_FRAMES:]
+    return [Place(own[path], line, function) for path, line, function in places if path in own and line][-MAX_FRAMES:]
 
 
 def places_in_stack(stack: list[FrameType], name_the_call: bool = False) -> list[Place]:
-    own = [frame for frame in stack if frame.f_code.co_filename in own_files() and frame.f_lineno]
-    places = own_places((frame.f_code.co_filename, frame.f_lineno, frame.f_code.co_name) for frame in own)
+    own = own_files()
+    frames = [frame for frame in stack if frame.f_code.co_filename in own and frame.f_lineno][-MAX_FRAMES:]
+    places = [Place(own[frame.f_code.co_filename], frame.f_lineno, frame.f_code.co_name) for frame in frames]
     if places and name_the_call:  # which costs a parse of the file
-        places[-1]["calling"] = _name_of_call(own[-1])
+        places[-1] = places[-1]._replace(calling=_name_of_call(frames[-1]))
+    return places
+
+
+def innermost_places(count: int = 3) -> list[Place]:
+    """The student's lines that led to the current call."""
+    own, places = own_files(), list[Place]()
+    frame: FrameType | None = sys._getframe(1)
+    while frame and len(places) < count:
+        if (name := own.get(frame.f_code.co_filename)) and frame.f_lineno:
+            places.insert(0, Place(name[:80], frame.f_lineno, frame.f_code.co_name[:40]))
+        frame = frame.f_back
     return places
 
 
@@ -73,6 +80,8 @@ def _name_of_call(frame: FrameType) -> str:
 
 @cache
 def _calls_by_end(path: str) -> dict[tuple[int | None, int | None], tuple[tuple[int, int], str]]:
+    import ast
+
     def name(node: ast.expr) -> str:
         if isinstance(node, ast.Attribute):
             return f"{name(node.value)}.{node.attr}"
@@ -85,5 +94,5 @@ def _calls_by_end(path: str) -> dict[tuple[int | None, int | None], tuple[tuple[
     return {
         (call.end_lineno, call.end_col_offset): ((call.lineno, call.col_offset), name(call.func))
         for call in calls
-        if not _INNOCENT.fullmatch(name(call.func))
+        if not _NEVER_BLOCKING.fullmatch(name(call.func))
     }

@@ -1,95 +1,92 @@
-"""Importing the submission: its loops count their turns, its imports are checked, its work is the judge's."""
+"""Importing the submission. Its own files are instrumented, and provided modules are connected to the judge."""
 
-import ast
 import builtins
-import functools
-import json
+import marshal
 import os
 import sys
+from functools import cache
 from importlib.machinery import FileFinder, SourceFileLoader
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
-from grader.inside.clock.spinning import note_loop_turn
-from grader.inside.link import ask
-from grader.inside.patching import Function
 from grader.inside.runtime.frames import own_files
+from grader.inside.runtime.services import connect_module
 from grader.inside.settings import Settings
 
-LOOP_HOOK = "__loop_turn__"
+HOOKS, WATCHED = "__grade__", "__watched__"  # the built-in names that instrumented code uses
 
 
 class ForbiddenImport(ModuleNotFoundError):
     pass
 
 
-def install(settings: Settings) -> None:
-    own = own_files()
-    allowed = sys.stdlib_module_names | {"__main__", *settings.packages}
+class Compiled(NamedTuple):
+    """See instrument/rewriting.py."""
 
-    def checked_import(
-        name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
-    ) -> ModuleType:
-        top = name.partition(".")[0]
-        if not level and top not in allowed:
-            path = os.path.join(settings.code_folder, top)
-            if not (os.path.isfile(f"{path}.py") or os.path.isdir(path)):
-                raise ForbiddenImport(f"No module named {top!r}", name=top)
-        return builtins.__import__(name, globals, locals, fromlist, level)
+    files: dict[str, tuple[bytes, CodeType]]  # by path, with the source
+    sites: list[Any]
+    budgets: list[int]
+    loops: list[Any]
+
+
+hooks: Any = ModuleType(HOOKS)  # each clock adds its own
+
+
+def cache_path(settings: Settings) -> str:
+    return os.path.join(os.path.dirname(settings.code_folder), "compiled")
+
+
+def compile_files(settings: Settings) -> bytes:
+    from grader.inside.runtime.instrument.rewriting import compile_all
+
+    def read(names: list[str]) -> dict[str, bytes]:
+        paths = (os.path.normpath(os.path.join(settings.code_folder, name)) for name in names if name.endswith(".py"))
+        return {path: SourceFileLoader("", path).get_data(path) for path in paths if os.path.isfile(path)}
+
+    return marshal.dumps(tuple(compile_all(read(settings.own_files), read(settings.provided_files))))
+
+
+@cache
+def compiled() -> Compiled:
+    settings = Settings.from_environment()
+    try:
+        with open(cache_path(settings), "rb", buffering=0) as file:
+            found = Compiled(*marshal.loads(file.read()))
+    except (FileNotFoundError, EOFError):
+        found = Compiled(*marshal.loads(compile_files(settings)))
+    hooks.loaded(found)
+    return found
+
+
+def install(settings: Settings) -> None:
+    allowed = sys.stdlib_module_names | {"__main__", *settings.packages}
+    importable = {name.partition("/")[0].removesuffix(".py") for name in settings.own_files + settings.provided_files}
+    importable -= set() if "driver.py" in settings.own_files else {"driver"}
+
+    def check_import(name: str) -> None:
+        if name not in allowed and name not in importable:
+            path = os.path.join(settings.code_folder, name)
+            if name == "driver" or not (os.path.isfile(f"{path}.py") or os.path.isdir(path)):
+                raise ForbiddenImport(f"No module named {name!r}", name=name)
 
     class Loader(SourceFileLoader):
         def get_code(self, fullname: str) -> CodeType:
-            tree = ast.parse(self.get_data(self.path), self.path)
-            if self.path in own and not settings.real_time:
-                _count_loop_turns(tree)
-            return compile(tree, self.path, "exec", dont_inherit=True)
+            source = self.get_data(self.path)
+            known, code = compiled().files.get(self.path, (None, None))
+            # Compiling a file that is left out raises its syntax error.
+            return code if code and known == source else compile(source, self.path, "exec", dont_inherit=True)
 
         def exec_module(self, module: ModuleType) -> None:
-            if self.path in own:
-                extras = {"__import__": checked_import, LOOP_HOOK: note_loop_turn}
-                vars(module)["__builtins__"] = vars(builtins) | extras
             exec(self.get_code(module.__name__), vars(module))
-            hand_work_to_judge(module)
+            if self.path not in own_files():
+                connect_module(module)
 
     def finder_for(path: str) -> FileFinder:
         if not f"{path}{os.sep}".startswith(f"{settings.code_folder}{os.sep}") or not os.path.isdir(path):
             raise ImportError
         return FileFinder(path, (Loader, [".py"]))
 
+    hooks.check_import = check_import
+    setattr(builtins, HOOKS, hooks)
     sys.path_hooks.insert(0, finder_for)
     sys.path_importer_cache.pop(settings.code_folder, None)
-
-
-def hand_work_to_judge(module: ModuleType) -> None:
-    for owner, _, name in (dotted.rpartition(".") for dotted in Settings.from_environment().work_functions):
-        if owner == module.__name__:
-            setattr(module, name, _run_by_judge(getattr(module, name)))
-
-
-def _count_loop_turns(tree: ast.Module) -> None:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.While) or (isinstance(node, ast.For) and _may_be_waiting(node)):
-            turn = ast.Expr(ast.Call(ast.Name(LOOP_HOOK, ast.Load()), [], []))
-            for part in ast.walk(turn):
-                ast.copy_location(part, node)
-            node.body.insert(0, turn)
-
-
-def _may_be_waiting(loop: ast.For) -> bool:
-    """As in `for _ in count(): if done: break`. Any other `for` just goes through its items."""
-    leaves_early = any(isinstance(node, ast.Break | ast.Return) for node in ast.walk(loop))
-    return leaves_early and isinstance(loop.iter, ast.Call)
-
-
-def _run_by_judge(real: Function) -> Function:
-    @functools.wraps(real)
-    def work(*args: Any, **kwargs: Any) -> Any:
-        given = [*args, *kwargs.values()]
-        reply = ask("job", json.dumps(given[0])) if given and isinstance(given[0], str) else None
-        if reply is None:
-            return real(*args, **kwargs)  # not a job: the real function says what is wrong with it
-        if "fails" in reply:
-            raise ValueError(f"bad job: {given[0]!r}")
-        return reply["answer"]
-
-    return work

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from grader.kinds import heading_of
 from grader.report.pages.listing import Listing, listings
-from grader.report.pages.mistakes import wording_of
 from grader.report.pages.plot import Plot, plot
 from grader.report.pages.rendering import render
-from grader.report.text import GATED, after_hand_in, distinct_failures, measured_in, mistake_key
+from grader.report.story import effect_of, thread_names
+from grader.report.text import GATED, after_hand_in, comparison, distinct_failures, measured_in, mistake_key
 from grader.result import CheckResult, Finding, Result
 from grader.submission.files import Submission
 
-MOST_PRINTED = 4000  # characters for each check
+MAX_PRINTED = 4000  # characters for each check
 
 
 class Section(Struct, frozen=True):
@@ -55,6 +56,9 @@ def feedback_page(student: str, sections: Sequence[Section]) -> str:
         sections=[(section, _details(section)) for section in sections],
         total=sum(scores) if len(scores) == len(sections) else None,
         max_total=sum(section.max_score for section in sections),
+        comparison=comparison,
+        effect_of=effect_of,
+        thread_names=thread_names,
         gated=GATED,
         after_hand_in=after_hand_in,
     )
@@ -68,7 +72,7 @@ def _details(section: Section) -> _Details:
     return _Details(
         [(check, measured_in(check), _mistakes_of(check, findings)) for check in checks],
         [
-            _Mistake(wording_of(finding.kind).name, finding, check, plot(check.timeline) if check.timeline else None)
+            _Mistake(heading_of(finding.kind), finding, check, plot(check.timeline) if check.timeline else None)
             for check, finding in failures
         ],
         code,
@@ -87,4 +91,4 @@ def _printed(checks: list[CheckResult]) -> list[_Printed]:
     for check in sorted(checks, key=lambda check: check.passed):
         if check.output.strip():
             titles.setdefault(check.output.strip("\n"), []).append(check.title)
-    return [_Printed(each, text[:MOST_PRINTED], max(0, len(text) - MOST_PRINTED)) for text, each in titles.items()]
+    return [_Printed(each, text[:MAX_PRINTED], max(0, len(text) - MAX_PRINTED)) for text, each in titles.items()]

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
-from grader.report.pages.mistakes import Wording, wording_of
+from grader.kinds import heading_of, topic_of
 from grader.report.pages.rendering import render
 
 MAX_BANDS = 10
@@ -53,7 +53,8 @@ class _Summary(NamedTuple):
 class _CommonMistake(NamedTuple):
     students: int
     summary: _Summary
-    wording: Wording
+    heading: str
+    topic: str
 
 
 def overview_page(exercises: Sequence[ExerciseColumn], students: Sequence[StudentRow], notes: Sequence[str]) -> str:
@@ -63,7 +64,11 @@ def overview_page(exercises: Sequence[ExerciseColumn], students: Sequence[Studen
     totals = [row.total for row in rows if row.total is not None and row.status != "missing"]
     max_total = sum(exercise.max_score for exercise in exercises)
     summaries = [_summary(exercise, rows) for exercise in exercises]
-    mistakes = [_CommonMistake(n, each, wording_of(kind)) for each in summaries for kind, n in each.mistakes.items()]
+    mistakes = [
+        _CommonMistake(n, each, heading_of(kind), topic_of(kind))
+        for each in summaries
+        for kind, n in each.mistakes.items()
+    ]
     return render(
         "overview",
         scripted=True,

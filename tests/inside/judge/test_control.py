@@ -1,35 +1,80 @@
-import socket
-from contextlib import suppress
+"""Fuzzes the control socket of a real judge, from a submission that speaks the protocol by itself."""
 
-import msgspec
-from hypothesis import given, settings
+import json
+
+import pytest
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from grader.course.manifest import Limits
-from grader.inside.judge.control import ControlClient, World
-from grader.inside.judge.record import CallOver, Record
-from grader.inside.judge.schedule import Schedule
-from grader.inside.judge.switchboard import Switchboard
+from grader.inside.protocol.encoding import to_text
+from grader.inside.protocol.process import (
+    Abandon,
+    Began,
+    Call,
+    Computed,
+    Hello,
+    Idle,
+    Mark,
+    RealTimer,
+    Report,
+    Starting,
+)
+from tests.calling import builder_for, calls_of, execution_of, exercise_with, seeded
 
-VERBS = "sleep wait still-waiting spin wake job inspector waiting-at blocked-at others pong request began mark notice"
-verbs = st.sampled_from([*VERBS.encode().split(), b"threads", b"starting", b"started", b"alarm", b"ended"])
-details = st.sampled_from([b"", b"0", b"-1", b"5 5", b"9" * 5000, b"stuck", b'"a:1"', b'"job"', b'"a:1e999"', b"nan"])
-messages = st.tuples(verbs | st.binary(max_size=4), details | st.binary(max_size=9)).map(b" ".join)
+# It prints all that the judge sends before time has moved.
+SPEAKER = """
+    import os, select, sys
+    def say(lines):
+        runtime = sys.modules["grader.inside.runtime.link"]
+        link, page = runtime.clock._links[0], sys.modules["grader.inside.runtime.simulation.page"]
+        sys.modules["grader.inside.runtime.simulation.scheduler"].scheduler.stop()
+        for line in (*lines, *['["Idle",null,true,false,1,0,"",[],false,true]'] * 2):
+            link.socket.sendall(line.encode(errors="surrogatepass") + b"\\n")
+            heard = b""
+            while line.startswith('["Idle"') and not heard.endswith(b'["Go"]\\n'):
+                heard += link.socket.recv(9999)
+            print(page.now_ticks(), heard)
+        os._exit(0)
+"""
+numbers = st.sampled_from([0, 1, 2, -1, 999_999, 1_000_000, 2**61, 2**70])
+payloads = st.sampled_from(["job", "a:1", "a:1e999", "bad:0", "", "[", '["console",null,"write",[1],{}]'])
+well_formed = st.one_of(
+    st.builds(Call, numbers, st.booleans(), payloads, payloads),
+    st.just(Call(1, True, "job", "")),
+    st.builds(Idle, st.none() | numbers, st.booleans(), st.booleans(), st.just(1), numbers, can_go_on=st.booleans()),
+    st.builds(Abandon, numbers),
+    st.builds(Computed, numbers),
+    st.builds(Hello, st.sampled_from(["control", "monitor", "probe"]), payloads, numbers),
+    *(st.builds(kind, payloads) for kind in (Mark, Report, RealTimer)),
+    st.sampled_from([Began(), Starting()]),
+).map(to_text)
+damaged = st.tuples(well_formed, st.integers(0, 9), st.none() | st.text(max_size=3) | st.floats()).map(
+    lambda parts: json.dumps([parts[2] if at == parts[1] else each for at, each in enumerate(json.loads(parts[0]))])
+)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=300)
-@given(st.lists(messages, max_size=8))
-def test_no_message_breaks_the_judge_or_gets_an_answer_early(lines):
-    schedule, switchboard = Schedule(memoryview(bytearray(8)).cast("q")), Switchboard()
-    tasks = {"job": {"kind": "job", "tries": [{"ticks": 5, "fate": "answers"}], "answer": "secret"}}
-    scenario = {"request": {}, "tasks": tasks, "endless_after_rounds": 9}
-    world = World(scenario, schedule, Record(schedule, msgspec.to_builtins(Limits())), "name")
-    ours, theirs = socket.socketpair()
-    with ours:
-        ControlClient(switchboard, theirs, world)
-        ours.sendall(b"\n".join(lines) + b"\n")
-        with suppress(CallOver):
-            switchboard.serve()
-        theirs.send(b".")
-        assert b"secret" not in ours.recv(65536) and schedule.now == 0
-    switchboard.close()
+@pytest.fixture(scope="module")
+def calls():
+    with exercise_with(limits={"quiet_seconds": 2}) as exercise, calls_of(SPEAKER, exercise) as calls:
+        yield calls
+
+
+def heard_by(calls, lines):
+    builder = builder_for(calls)
+    builder.job("job", 1, "the secret", cpu=False)
+    execution = execution_of(builder.call("say", lines))
+    assert not execution.error or "Pipe" in execution.error.name, execution.error
+    return [line.partition(" ")[::2] for line in execution.trace.output.splitlines()]
+
+
+def test_the_answer_comes_when_its_time_has_passed(calls):
+    heard = heard_by(calls, [to_text(Call(1, True, "job", "")), to_text(Idle(None, True, False, 1))])
+    assert heard and [time for time, said in heard if "the secret" in said] == ["1000000"]
+
+
+@seeded(120)
+@given(st.lists(well_formed | well_formed | damaged | st.text(max_size=4), max_size=6))
+@example([to_text(Call(1, True, "job", ""))])
+def test_no_message_breaks_the_judge_or_gets_an_answer_early(calls, lines):
+    lines = [line for line in lines if "RealTimer" not in line or "Idle" not in "".join(lines)]  # or it waits for real
+    assert all(int(time) >= 1_000_000 for time, said in heard_by(calls, lines) if "the secret" in said)

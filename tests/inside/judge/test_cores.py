@@ -3,16 +3,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.inside.judge.cores import Cores, Job
-from grader.inside.judge.schedule import Schedule
+from tests.inside.judge.test_clock import ManualClock
 
 
 def finish_times(jobs):
-    schedule, ends = Schedule(memoryview(bytearray(8)).cast("q")), {}
-    cores = Cores(schedule)
+    clock, ends = ManualClock(), {}
+    cores = Cores(clock)
     for number, (process, ticks) in enumerate(jobs):
-        cores.start(Job(process, ticks, lambda number=number: ends.setdefault(number, schedule.now)))
-    while schedule.next_due() is not None:
-        schedule.fire_next()
+        cores.start(Job(process, ticks, lambda number=number: ends.setdefault(number, clock.now)))
+    while clock.next_due() is not None:
+        clock.jump()
     return [ends[number] for number in range(len(jobs))]
 
 

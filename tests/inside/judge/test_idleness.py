@@ -1,13 +1,9 @@
 import pytest
 
-from grader.course.course import Course
-from grader.grading.session import Session
-from grader.grading.stage import Stage
+from grader.inside.judge.linux import procfs, threads
 from grader.inside.judge.linux.threads import WAITING_CALLS, State, Thread
-from grader.sandbox.choice import plan_sandbox
-from grader.submission.files import Submission
+from tests.calling import builder_for, calls_of, execution_of, exercise_with
 
-# Each sleeper keeps a link to the judge, so the next wait must connect anew, through the file system.
 CROWD = b"""
 import threading, time
 
@@ -19,14 +15,14 @@ def crowd(run):
 
 
 def test_the_clock_never_jumps_past_a_thread_that_is_starting(sandbox):
-    exercise = Course().exercise("ex3")
-    with plan_sandbox(sandbox, [exercise], print).open() as opened:
-        stage = Stage(Session(opened, exercise, Submission("crowd.py", CROWD), real_time=False), "seed")
-        assert {stage.call("crowd", run).duration for run in range(5)} == {0.6}
+    with exercise_with() as exercise, calls_of(CROWD, exercise, sandbox) as calls:
+        runs = [builder_for(calls).call("crowd", run) for run in range(5)]
+        assert {(float(run.elapsed), float(run.most_threads)) for run in runs} == {(0.6, 61)}
 
 
 def look_at(folder, call, timeout, letter, wchan):
     """These states last for microseconds, so the kernel's files are written out as it was seen to write them."""
+    threads.use_system_calls_of("x86_64")
     number = next(number for number, name in WAITING_CALLS.items() if name == call).decode()
     files = {
         "syscall": f"{number} 0xa 0x189 0x0 {timeout} 0x0 0x0 0x7ffc 0x7f93\n",
@@ -38,7 +34,7 @@ def look_at(folder, call, timeout, letter, wchan):
     for name, text in files.items():
         (folder / name).write_text(text)
     thread = Thread(str(folder))
-    thread.look()
+    thread.poll()
     thread.close()
     return thread.state
 
@@ -51,8 +47,8 @@ def look_at(folder, call, timeout, letter, wchan):
         (("futex", "0x0", "R", "0"), State.BUSY),
         (("futex", "0x0", "D", "folio_wait_bit"), State.BUSY),
         (("futex", "0x0", "S", "__futex_wait"), State.WAITING),
-        (("futex", "0x7ffc", "S", "__futex_wait"), State.ON_KERNEL_TIMER),
-        (("clock_nanosleep", "0x0", "S", "hrtimer_nanosleep"), State.SLEEPING_FOR_REAL),
+        (("futex", "0x7ffc", "S", "__futex_wait"), State.ON_TIMED_LOCK),
+        (("clock_nanosleep", "0x0", "S", "hrtimer_nanosleep"), State.ON_KERNEL_TIMER),
     ],
 )
 def test_only_a_wait_that_the_submission_or_the_judge_can_end_counts_as_idle(tmp_path, seen, state):
@@ -73,8 +69,15 @@ def family(run):
 
 
 def test_no_process_of_one_call_is_counted_in_the_next(sandbox):
-    exercise = Course().exercise("ex3")
-    with plan_sandbox(sandbox, [exercise], print).open() as opened:
-        stage = Stage(Session(opened, exercise, Submission("family.py", FAMILY), real_time=False), "seed")
-        left = [stage.call("family", run).trace.children_left for run in range(200)]
+    with exercise_with() as exercise, calls_of(FAMILY, exercise, sandbox) as calls:
+        left = [len(execution_of(builder_for(calls).call("family", run)).trace.children_left) for run in range(100)]
     assert set(left[::2]) == {0} and set(left[1::2]) == {6}
+
+
+def test_threads_that_are_listed_as_children_count_once(monkeypatch):
+    """As gVisor lists them."""
+    tasks = {7: [7, 8, 9], 8: [7, 8, 9], 9: [7, 8, 9], 10: [10]}
+    monkeypatch.setattr(procfs, "own_children", lambda: [7, 8, 9])
+    monkeypatch.setattr(procfs, "threads_of", lambda pid: [f"/proc/{pid}/task/{each}" for each in tasks[pid]])
+    monkeypatch.setattr(procfs, "children_of", lambda thread: [10] if thread.endswith("/9") else [])
+    assert procfs.descendants() == [7, 10]

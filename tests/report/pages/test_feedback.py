@@ -2,7 +2,6 @@ import pytest
 from msgspec.structs import replace
 
 from grader.report.pages.feedback import Section, feedback_page
-from grader.report.pages.mistakes import WORDING
 from grader.report.text import GATED
 from grader.result import Kind, Measurement, Row, SourceLine, Span, Timeline
 from tests.report.pages.samples import check, finding, parsed, section
@@ -39,7 +38,7 @@ def test_a_mistake_that_fails_several_checks_is_told_once_and_the_most_basic_com
 
 
 def test_every_kind_of_mistake_has_plain_words():
-    assert set(WORDING) == set(Kind)
+    assert all(kind.heading and kind.hint and kind.topic for kind in Kind)
 
 
 def test_the_total_adds_up_what_counts_after_a_staff_decision():

@@ -23,11 +23,13 @@ class OpenFile:
 
     def __init__(self, path: str) -> None:
         # Apart from reading, because an ended process's `syscall` opens only for root and reads only for its user.
-        self._path, self._file = path, _ask(path, os.open, path, os.O_RDONLY)
+        self._path, self._file = path, _try_as_owner(path, os.open, path, os.O_RDONLY)
 
     def read(self) -> bytes:
         content = b""
-        while len(chunk := _ask(self._path, os.pread, self._file, 4096, len(content))) > 3000:  # a page at a time
+        while (
+            len(chunk := _try_as_owner(self._path, os.pread, self._file, 4096, len(content))) > 3000
+        ):  # a page at a time
             content += chunk
         return content + chunk
 
@@ -44,10 +46,10 @@ def read(path: str) -> bytes:
 
 
 def mode_of(path: str) -> int:
-    return _ask(path, os.stat, path).st_mode
+    return _try_as_owner(path, os.stat, path).st_mode
 
 
-def _ask(path: str, call: Callable[..., _Answer], *arguments: object) -> _Answer:
+def _try_as_owner(path: str, call: Callable[..., _Answer], *arguments: object) -> _Answer:
     try:
         return call(*arguments)
     except PermissionError:
@@ -86,14 +88,17 @@ def own_children() -> list[int]:
 
 
 def descendants(enough: int = sys.maxsize) -> list[int]:
-    found = own_children()
-    for process in found:
+    found, listed, seen = list[int](), own_children(), set[str]()
+    for process in listed:
         if len(found) >= enough:
             break
-        with suppress(OSError):
-            for thread in threads_of(process):
-                with suppress(OSError):
-                    found += children_of(thread)
+        if str(process) not in seen:  # gVisor lists each thread of a child as a child
+            found.append(process)
+            with suppress(OSError):
+                for thread in threads_of(process):
+                    seen.add(thread.rpartition("/")[2])
+                    with suppress(OSError):
+                        listed += sorted(children_of(thread))
     return found
 
 
@@ -110,6 +115,13 @@ def usage_of(processes: list[int]) -> Usage:
             pages += min(int(fields[21]), int(fields[7]))
             largest = max(largest, int(fields[21]))
     return Usage(ticks / _CLOCK_TICKS + sum(os.times()[2:4]), threads, alive, max(pages, largest) * _PAGE_SIZE)
+
+
+def cpu_seconds_of(process: int) -> float:
+    try:
+        return sum(map(int, read(f"/proc/{process}/stat").rpartition(b")")[2].split()[11:13])) / _CLOCK_TICKS
+    except OSError:
+        return 0
 
 
 def exact_memory_of(processes: list[int]) -> int:

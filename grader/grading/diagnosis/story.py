@@ -1,0 +1,184 @@
+"""The few steps that tell a race or a deadlock, picked from all that a run recorded."""
+
+from bisect import bisect
+from collections.abc import Iterator
+from itertools import dropwhile
+from typing import Literal, NamedTuple
+
+from grader.grading.execution import Execution
+from grader.inside.protocol.reports import CONFLICTS, MODES, NO_SITE, WRITE, Detail, Place, Segment, Step
+
+MAX_THREADS = 4
+Action = Literal["read", "write", "acquire", "release", "wait", "call"]
+
+
+class Line(NamedTuple):
+    thread: object
+    label: str
+    place: Place | None
+    action: Action
+    subject: str
+    value: str = ""
+    remark: str = ""
+
+
+class Telling(NamedTuple):
+    lines: list[Line]
+    summary: str  # a sentence, in which {0} and {1} stand for the two places
+    blamed: Place | None
+    other: Place | None
+    is_proof: bool  # it shows the fault, and not only the order in which something else went wrong
+
+
+def tell_deadlock(execution: Execution) -> Telling | None:
+    """Who holds which lock since which line, and who waits for it."""
+    threads = list(enumerate(execution.threads))
+    waiters = [(at, thread) for at, thread in threads if thread.wants is not None and thread.stack]
+    holder_of = {held.lock: (at, thread, held) for at, thread in threads for held in thread.holds}
+    if not (waiters := [(at, thread) for at, thread in waiters if thread.wants in holder_of]):
+        return None
+    # Follow the waits from one thread to a circle, or to a holder that waits for no lock.
+    chain, wants = [waiters[0][0]], {at: thread.wants for at, thread in waiters}
+    while chain[-1] in wants and (holder := holder_of[wants[chain[-1]]][0]) not in chain:  # type: ignore[index]
+        chain.append(holder)
+    circle = chain[-1] in wants
+    chain = chain[chain.index(holder) :] if circle else chain[-2:]
+    waiting = [at for at in chain if at in wants][:MAX_THREADS]
+    names = {wants[at]: f"lock {number}" for number, at in enumerate(waiting, 1)}
+    held = sorted((holder_of[lock] for lock in names), key=lambda each: each[2].lock)  # type: ignore[index]
+    lines = [Line(at, thread.label, since, "acquire", names[lock]) for at, thread, (lock, since) in held]
+    for at in sorted(waiting, key=lambda at: [*(holder for holder, _, _ in held), at].index(at)):
+        thread, (owner, holding, _) = execution.threads[at], holder_of[wants[at]]  # type: ignore[index]
+        remark = "it holds this lock itself" if owner == at else f"{holding.label or 'another thread'} holds it"
+        lines.append(Line(at, thread.label, thread.stack[-1], "wait", names[wants[at]], "", remark))
+    blamed, (_, holding, (_, since)) = execution.threads[waiting[0]].stack[-1], holder_of[wants[waiting[0]]]  # type: ignore[index]
+    if not circle:
+        how = "ended without releasing it" if holding.ended else "is waiting for something else"
+        if not holding.ended and holding.stack:
+            lines.insert(
+                1, Line(chain[-1], holding.label, holding.stack[-1], "wait", "", "", "it still holds the lock")
+            )
+        return Telling(lines, f"A thread waits{{1}} for a lock. Another took it{{0}}, and {how}.", since, blamed, True)
+    if len(chain) == 1:
+        return Telling(lines, "A thread waits{0} for a lock that it took itself{1}.", blamed, since, True)
+    summary = (
+        f"{len(chain)} threads wait in a circle: each has taken a lock{{1}}, and waits{{0}} for the lock of the next."
+    )
+    return Telling(lines, summary, blamed, since, True)
+
+
+def tell_race(execution: Execution) -> Telling | None:
+    segments = execution.reports.of(Segment)
+    steps = [step for segment in segments for step in segment.steps if step.detail]
+    swapped = _swapped(execution, segments, steps)
+    found = list(_stale_writes(steps))
+    # If the default order passed, the steps that the search swapped are the cause.
+    across = (each for each in found if swapped and each[0] <= swapped[1] and swapped[0] <= each[2])
+    if triple := next(across, found[0] if found else None):
+        return _tell_stale_write(steps, *triple)
+    return _tell_order(steps, *swapped) if swapped else None
+
+
+def _swapped(execution: Execution, segments: list[Segment], steps: list[Step]) -> tuple[int, int] | None:
+    """The position of the last step of the plan, and of the step that it got ahead of."""
+    attempt = execution.attempt
+    if not attempt.overtaken:
+        return None
+    plan = attempt.schedule.plans[-1]
+    planned = [step for each in segments if each[:2] == plan[:2] for step in each.steps if step.site != NO_SITE]
+    last = planned[len(plan.threads) - 1 : len(plan.threads)]
+    # A call of a service is described by the step after it.
+    described = next((step for each in segments for step in _from(each.steps, last) if step.detail), None)
+    first = next((at for at, step in enumerate(steps) if step is described), len(steps))
+    second = next((at for at in range(first + 1, len(steps)) if steps[at].thread == attempt.overtaken), None)
+    return None if second is None else (first, second)
+
+
+def _from(steps: list[Step], start: list[Step]) -> Iterator[Step]:
+    return dropwhile(lambda step: not start or step is not start[0], steps)
+
+
+def _detail(step: Step) -> Detail:
+    assert step.detail
+    return step.detail
+
+
+def _conflict(one: Step, other: Step) -> bool:
+    modes = {access - access % MODES + mode for access in one.accesses for mode in CONFLICTS.get(access % MODES, ())}
+    return not modes.isdisjoint(other.accesses)
+
+
+def _writes(step: Step) -> bool:
+    return any(access % MODES == WRITE for access in step.accesses)
+
+
+def _is_data(step: Step) -> bool:
+    return _detail(step).verb in ("read", "write") or (_detail(step).verb == "call" and bool(_detail(step).value))
+
+
+def _stale_writes(steps: list[Step]) -> Iterator[tuple[int, int, int]]:
+    """A thread reads something, another changes it, and the first then writes it without having read it again."""
+    by_thread: dict[str, list[int]] = {}
+    writes: list[int] = []
+    for at, step in enumerate(steps):
+        if not _is_data(step):
+            continue
+        if _writes(step):
+            own = (each for each in reversed(by_thread.get(step.thread, [])[-30:]) if _conflict(steps[each], step))
+            read = next(own, None)
+            if read is not None and not _writes(steps[read]) and _detail(steps[read]).label == _detail(step).label:
+                later = writes[(start := bisect(writes, read)) : start + 200]
+                between = (each for each in later if steps[each].thread != step.thread)
+                if (
+                    other := next(
+                        (
+                            each
+                            for each in between
+                            if _conflict(steps[each], steps[read]) and _conflict(steps[each], step)
+                        ),
+                        None,
+                    )
+                ) is not None:
+                    yield read, other, at
+            writes.append(at)
+        by_thread.setdefault(step.thread, []).append(at)
+
+
+def _tell_stale_write(steps: list[Step], read: int, other: int, write: int) -> Telling:
+    its_read = [
+        at
+        for at in range(other)
+        if steps[at].thread == steps[other].thread and _is_data(steps[at]) and _conflict(steps[at], steps[write])
+    ]
+    chosen = sorted({read, other, write, *(at for at in its_read[-1:] if not _writes(steps[at]))})
+    lines = [_line(steps[at], "its read is out of date" if at == write else "") for at in chosen]
+    subject = _detail(steps[read]).subject.replace("{", "{{").replace("}", "}}")
+    verb = "called" if _detail(steps[read]).verb == "call" else "read"
+    summary = f"One thread {verb} `{subject}`, another changed it{{1}}, and the first then wrote{{0}} without knowing."
+    return Telling(lines, summary, _detail(steps[write]).place, _detail(steps[other]).place, True)
+
+
+def _tell_order(steps: list[Step], first: int, second: int) -> Telling:
+    """The two steps that changed places, and those beside them that touch what both threads share."""
+    chosen = {first, second}
+    for at, other in ((first, second), (second, first)):
+        near = [
+            each for each in range(max(0, at - 50), min(len(steps), at + 50)) if steps[each].thread == steps[at].thread
+        ]
+        theirs = [step for step in steps[max(0, at - 100) : at + 100] if step.thread == steps[other].thread]
+        shared = [
+            each for each in near if _is_data(steps[each]) and any(_conflict(steps[each], step) for step in theirs)
+        ]
+        chosen.update([each for each in shared if each < at][-1:], [each for each in shared if each > at][:1])
+    lines = [
+        _line(steps[at], "the other thread got ahead of this step" if at == second else "") for at in sorted(chosen)
+    ]
+    summary = "This happens when a thread is about to take a step{0}, and another thread gets ahead of it{1}."
+    return Telling(lines, summary, _detail(steps[second]).place, _detail(steps[first]).place, False)
+
+
+def _line(step: Step, remark: str) -> Line:
+    label, place, verb, subject, value = _detail(step)
+    if verb in ("acquire", "release"):
+        subject, value = "a lock", subject
+    return Line(step.thread, label, place, verb, subject, "" if (verb, value) == ("call", "done") else value, remark)

@@ -1,0 +1,43 @@
+"""Lets a suite import the modules that its exercise provides, and with them its services."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from grader.course.exercise import Exercise
+from grader.grading.hosting.standard_library import use_simulated_time
+
+
+class _Importer:
+    def __init__(self, exercise: Exercise) -> None:
+        self._exercise = exercise
+        self.imported: list[str] = []
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        loader: Any = self
+        return ModuleSpec(name, loader) if f"{name}.py" in self._exercise.manifest.provides else None
+
+    def create_module(self, _: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        file = f"{module.__name__}.py"
+        self.imported.append(module.__name__)
+        module.__file__ = str(self._exercise.folder / file)
+        exec(compile(self._exercise.files[file], module.__file__, "exec", dont_inherit=True), vars(module))
+        use_simulated_time(vars(module))
+
+
+@contextmanager
+def provided_modules(exercise: Exercise) -> Iterator[None]:
+    importer: Any = _Importer(exercise)
+    sys.meta_path.append(importer)  # last, so that it never hides a module of the grader's
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(importer)
+        for name in importer.imported:
+            sys.modules.pop(name, None)

@@ -1,1 +1,0 @@
-"""The submission's side of the simulated clock."""

@@ -1,0 +1,37 @@
+"""What the methods and functions of the standard library do to the containers that they are given."""
+
+from array import array
+from collections import Counter, OrderedDict, defaultdict, deque
+
+MAPPINGS = frozenset({dict, defaultdict, OrderedDict, Counter})
+SEQUENCES = frozenset({list, deque, bytearray, array})
+CONTAINERS = MAPPINGS | SEQUENCES | {set}
+VIEWS = frozenset(type(view) for each in ({}, OrderedDict()) for view in (each.keys(), each.values(), each.items()))  # type: ignore[var-annotated]
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# On a mapping or a set, these concern only the key that they are given.
+READS_KEY, WRITES_KEY = _names("get __contains__"), _names("setdefault pop add discard remove")
+READS_ALL = _names(
+    "copy count index keys values items most_common total issubset issuperset isdisjoint union difference intersection"
+)
+WRITES_ALL = WRITES_KEY | _names(
+    "append appendleft clear extend extendleft insert popitem popleft reverse rotate sort update subtract move_to_end "
+    "difference_update intersection_update symmetric_difference_update"
+)
+# These read the containers among their arguments, or change the first one.
+READERS = _names(
+    "len list tuple set frozenset dict sorted sum min max any all str repr bool print join deepcopy nsmallest enumerate zip reversed"
+)
+WRITERS = _names("next heappush heappop heapify heapreplace heappushpop insort shuffle")
+# Of the objects that threads and processes use to talk to each other.
+SIGNALLING = _names(
+    "is_set locked empty full qsize put put_nowait get_nowait poll recv send recv_bytes send_bytes acquire release set "
+    "write writelines getvalue"
+)
+
+FUNCTION_NAMES = READERS | WRITERS
+METHOD_NAMES = READS_KEY | READS_ALL | WRITES_ALL | FUNCTION_NAMES | SIGNALLING
