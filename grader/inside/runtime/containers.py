@@ -24,7 +24,8 @@ WRITES_ALL = WRITES_KEY | _names(
 )
 # These read the containers among their arguments, or change the first one.
 READERS = _names(
-    "len list tuple set frozenset dict sorted sum min max any all str repr bool print join deepcopy nsmallest enumerate zip reversed"
+    "len list tuple set frozenset dict sorted sum min max any all str repr bool print join deepcopy nsmallest "
+    "enumerate zip reversed"
 )
 WRITERS = _names("next heappush heappop heapify heapreplace heappushpop insort shuffle")
 # Of the objects that threads and processes use to talk to each other.
