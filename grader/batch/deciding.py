@@ -4,19 +4,10 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from grader.batch.merging import choices, counted_attempt
+from grader.batch.merging import choices
 from grader.batch.overrides import Override
-from grader.batch.records import (
-    Attempt,
-    Basis,
-    ExerciseGrade,
-    History,
-    Published,
-    Status,
-    Student,
-    StudentResult,
-    Verdict,
-)
+from grader.batch.records import Attempt, Basis, ExerciseGrade, History, Published, Status, Verdict
+from grader.batch.work import Work
 from grader.result import Result
 from grader.spreadsheet import fold
 
@@ -41,31 +32,37 @@ class Selection(NamedTuple):
 class Policy(NamedTuple):
     """What decides, for one exercise, whether a published score can fall."""
 
-    max_score: int
+    max_score: float
     revision: int
     never_lower: bool
     allow_lower: bool
 
 
-def select(history: History, override: Override | None) -> Selection:
-    counted, review, note = counted_attempt(history.attempts)
+def select(work: Work, history: History, override: Override | None, group: str) -> Selection:
+    """`history` is the student's own, which has their decision even if the work is their group's."""
+    counted, review, note = work.counted
     submission = counted.submission if counted else None
+    dated = work.dated(counted, submission) if counted else None
     notes = [note, "the stub is untouched" if counted and counted.untouched else ""]
     if override is None:
-        same_files = (each for each in history.attempts if counted and each.candidates == counted.candidates)
+        same_files = (each for each in work.attempts if counted and each.candidates == counted.candidates)
         chosen_before = frozenset(each.submission for each in same_files)
-        return Selection(submission, counted, review and review + _name_choices(history), notes, None, chosen_before)
-    changed = len(history.attempts) > history.decided_after
-    review = f"the submission has changed since the override; {_CONFIRM}" if changed else ""
+        return Selection(submission, dated, review and review + _name_choices(work), notes, None, chosen_before)
+    review = ""
+    if group != history.decided_in:
+        review = f"the student's group has changed since the override; {_CONFIRM}"
+    elif len(work.attempts) != history.decided_after:
+        review = f"the submission has changed since the override; {_CONFIRM}"
     reason = f" ({override.reason})" if override.reason else ""
     if override.score is not None:
-        return Selection(submission, counted, review, [f"staff set the score{reason}"], override.score)
-    chosen = _chosen(history.attempts[: history.decided_after], override.file)
+        dated = dated or (work.dated(work.attempts[-1], None) if work.attempts else None)
+        return Selection(submission, dated, review, [f"staff set the score{reason}"], override.score)
+    chosen = _chosen(work.attempts[: history.decided_after], override.file)
     if chosen is None:
-        problem = f"the override's file {override.file!r} does not name exactly one file{_name_choices(history)}"
+        problem = f"the override's file {override.file!r} does not name exactly one file{_name_choices(work)}"
         return Selection(None, None, problem, [])
-    attempt = next(attempt for attempt in history.attempts if chosen in attempt.candidates.values())
-    return Selection(chosen, attempt, review, [f"staff chose {override.file}{reason}"])
+    attempt = next(attempt for attempt in work.attempts if chosen in attempt.candidates.values())
+    return Selection(chosen, work.dated(attempt, chosen), review, [f"staff chose {override.file}{reason}"])
 
 
 def exercise_grade(
@@ -80,7 +77,7 @@ def exercise_grade(
     if selection.set_score is not None:
         history.decided_on = history.decided_on or history.checked
         review = review or _why_stale(selection.set_score, history.decided_on, history.checked)
-        notes += [f"the checks give {found.result.score}"] if found else []
+        notes += [f"the checks give {found.result.score:g}"] if found else []
     elif found:
         same_work = {found.submission_hash, *selection.chosen_before}
         earlier = [each for each in history.published if each.submission in same_work]
@@ -90,7 +87,7 @@ def exercise_grade(
             now = datetime.now(UTC).replace(microsecond=0)
             history.published.append(Published(found.submission_hash, key, score, now, policy.revision))
         review, held = review or doubt, score != found.result.score
-        notes += [f"held at {score:g}, though it now scores {found.result.score}"] if held else []
+        notes += [f"held at {score:g}, though it now scores {found.result.score:g}"] if held else []
     notes += found.result.notes if found else []
     status: Status = "graded"
     if selection.set_score is not None:
@@ -104,43 +101,12 @@ def exercise_grade(
     return ExerciseGrade(score, policy.max_score, status, "; ".join(filter(None, [review, *notes])), found, held)
 
 
-def student_result(student: Student, grades: dict[str, ExerciseGrade], counted: list[Attempt]) -> StudentResult:
-    statuses = {grade.status for grade in grades.values()}
-    gravest: tuple[Status, ...] = ("grader-error", "needs-review", "graded", "missing")
-    status = next(status for status in gravest if status in statuses)
-    if status != "missing":  # who handed in something earns 0 for the rest; who handed in nothing has no score
-        grades = {
-            id: ExerciseGrade(0, grade.max_score, grade.status, grade.note) if grade.status == "missing" else grade
-            for id, grade in grades.items()
-        }
-    scores = [grade.score for grade in grades.values() if grade.score is not None]
-    exercises_by_note: dict[str, list[str]] = {}
-    for id, grade in grades.items():
-        exercises_by_note.setdefault(grade.note, []).append(id)
-    notes = [f"{', '.join(ids)}: {note}" for note, ids in exercises_by_note.items() if note]
-    if ahead := [id for id, h in student.entries.items() if id not in grades and any(a.is_work for a in h.attempts)]:
-        notes.append(f"{', '.join(ahead)}: handed in, but not counted")
-    attempts = counted or [attempt for history in student.entries.values() for attempt in history.attempts[-1:]]
-    times = [attempt.submitted_at for attempt in attempts if attempt.submitted_at]
-    lateness = [attempt.is_late for attempt in attempts if attempt.is_late is not None]
-    return StudentResult(
-        student_id=student.id,
-        name=student.name,
-        status=status,
-        total=round(sum(scores), 6) if len(scores) == len(grades) else None,
-        note=" | ".join([*notes, *student.notes]),
-        submitted_at=max(times, key=datetime.timestamp, default=None),
-        late=any(lateness) if lateness else None,
-        exercises=grades,
-    )
-
-
 def _why_stale(set_score: float, then: Basis, now: Basis) -> str:
     """Staff set a score in view of what the checks gave, so a change there can undo their reason."""
     if then.max_score != now.max_score:
-        return f"full marks have changed from {then.max_score} to {now.max_score} since the override; {_CONFIRM}"
+        return f"full marks have changed from {then.max_score:g} to {now.max_score:g} since the override; {_CONFIRM}"
     if now.score is not None and now.score > max(set_score, then.score or 0):
-        return f"the checks have risen to {now.score} since the override, which gives less; {_CONFIRM}"
+        return f"the checks have risen to {now.score:g} since the override, which gives less; {_CONFIRM}"
     return ""
 
 
@@ -177,7 +143,7 @@ def _chosen(attempts: list[Attempt], typed: str) -> str | None:
     return fits.pop() if len(fits) == 1 else None
 
 
-def _name_choices(history: History) -> str:
-    names = list(choices(history.attempts))
+def _name_choices(work: Work) -> str:
+    names = list(choices(work.attempts))
     more = f" and {len(names) - MAX_CHOICES_NAMED} earlier" if len(names) > MAX_CHOICES_NAMED else ""
     return f" (files to choose from: {', '.join(names[-MAX_CHOICES_NAMED:])}{more})" if names else ""

@@ -38,7 +38,8 @@ def load_batch(store: Store, rebuild: bool) -> Batch:
         if not rebuild:
             raise UsageError(f"{store.term_file} is lost or damaged. {_RESTORE} to recover it from the verdicts.")
         term = _rebuilt_term(store, records)
-        notes.append("The folder's settings were rebuilt. Give --drop and --never-lower again if you had used them.")
+        options = "--drop, --never-lower, --gradebook, --column, --groups and the deadline"
+        notes.append(f"The folder's settings were rebuilt. Give {options} again if you had used them.")
 
     students, incomplete = _with_normal_ids(records)
     # The first release kept no list of students, but what it published names them.

@@ -11,7 +11,7 @@ from grader.intake import Answer, HandIn
 from grader.storage import fingerprint
 from grader.submission.files import Submission
 
-_LATE = "a late upload would replace an earlier one"
+LATE_REPLACEMENT = "a late upload would replace an earlier one"
 _OLD_EXPORT = "the gradebook export is older than this upload, so it cannot show whether that was late; export it again"
 Keep = Callable[[Submission], str]
 
@@ -53,9 +53,18 @@ def merge(student: Student, hand_in: HandIn, exercises: Iterable[str], origin: O
                 e_mailed=origin.e_mailed,
                 unread=unread.evidence if unread else None,
             )
-            changed |= _add(student.entries.setdefault(exercise, History()), attempt, origin)
+            history = student.entries.setdefault(exercise, History())
+            changed |= _add(history, attempt, origin)
+            for path, at in answer.times.items():
+                if (digest := attempt.candidates.get(path)) and not _is_before(history.times.get(digest), at):
+                    history.times[digest] = at
     if changed:
         student.notes = hand_in.notes
+    # Canvas numbers its attachments in order, and takes feedback only for those of the newest submission.
+    newest, known = (max(map(int, ids), default=0) for ids in (hand_in.attachments, student.attachments))
+    if newest and newest >= known:
+        student.attachments = hand_in.attachments
+    student.shared_as = hand_in.shared_as or student.shared_as
 
 
 def mark_lateness(student: Student, late: bool | None, time: str) -> None:
@@ -110,7 +119,7 @@ def counted_attempt(attempts: list[Attempt]) -> CountedAttempt:
         if attempt.review:
             review = attempt.review
         elif on_time_in_doubt:
-            review = _LATE if attempt.is_late else review
+            review = LATE_REPLACEMENT if attempt.is_late else review
         elif counted is None or counted.untouched:
             counted, review, note = attempt, "" if counted is None or not attempt.untouched else review, ""
         elif attempt.untouched:
@@ -119,7 +128,7 @@ def counted_attempt(attempts: list[Attempt]) -> CountedAttempt:
             review = ""
         # An export speaks only of the latest submission, so it cannot show that the earlier one was late too.
         elif attempt.is_late and not counted.late:
-            review = _LATE
+            review = LATE_REPLACEMENT
         elif attempt.marked_time and attempt.marked_time == counted.marked_time:
             review = _OLD_EXPORT
         else:

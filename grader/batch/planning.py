@@ -46,7 +46,7 @@ class Plan(NamedTuple):
     notes: list[str]
 
     @property
-    def max_scores(self) -> dict[str, int]:
+    def max_scores(self) -> dict[str, float]:
         return {id: exercise.max_score for id, exercise in self.exercises.items()}
 
     @property

@@ -17,6 +17,44 @@ class Assignment(Struct):
     seed: str  # the same for all students, and for the whole term
     revision: int = 0  # how often staff have changed the exercise; a published score can fall when this rises
     chosen_by: Literal["staff", "class", ""] = ""  # named, or worked on by most; the first release left it unknown
+    solutions: dict[str, str] = {}  # the hashes of the course's, by file name
+
+
+class Deadline(Struct, frozen=True):
+    due: datetime  # as it was typed, so perhaps without a zone
+    zone: str  # of every time that names none
+    penalty: float = 0  # in percent of full marks, for each day begun
+
+
+class Column(Struct, frozen=True):
+    """The gradebook column that was filled last."""
+
+    heading: str
+    maximum: float
+    exercises: list[str] = []  # empty if it takes all that count
+
+
+class Enrolment(Struct, frozen=True):
+    """A student's row in a gradebook export."""
+
+    name: str
+    ids: dict[str, str]  # by kind; the first is the one that the LMS goes by
+    group: str | None = None  # set in a Moodle group assignment
+    extension: str = ""
+
+
+class Roster(Struct, frozen=True):
+    lms: str = ""
+    rows: list[Enrolment] = []
+
+
+class Membership(Struct, frozen=True):
+    """A line of the groups file."""
+
+    group: str
+    student: str  # as it was typed
+    name: str = ""
+    aliases: dict[str, str] = {}
 
 
 class Term(Struct):
@@ -30,6 +68,12 @@ class Term(Struct):
     course: str = ""  # the path that --course last gave, only ever shown
     left_out: list[str] = []  # exercises that staff decided not to count, and that never have counted
     students: dict[str, int] = {}  # how many attempts each has, which shows a record that is lost or out of date
+    lms: str = ""  # Moodle or Canvas, once a download has come from there
+    column: Column | None = None
+    deadline: Deadline | None = None
+    roster: Roster = Roster()
+    groups: list[Membership] = []
+    staff_files: list[str] = []  # those that had lines in the last run, which shows that one is lost
 
 
 class Attempt(Struct, frozen=True):
@@ -70,8 +114,8 @@ class Published(Struct, frozen=True):
 class Basis(Struct, frozen=True):
     """What staff could see of the checks' result."""
 
-    max_score: int
-    score: int | None  # None if there was no verdict
+    max_score: float
+    score: float | None  # None if there was no verdict
 
 
 class History(Struct):
@@ -84,6 +128,8 @@ class History(Struct):
     published: list[Published] = []
     checked: Basis | None = None  # as of the last run
     decided_on: Basis | None = None  # as of the last run before the override was made
+    decided_in: str = ""  # the student's group when it was made
+    times: dict[str, datetime] = {}  # by submission, when it was first handed in
 
 
 class Student(Struct):
@@ -92,6 +138,16 @@ class Student(Struct):
     aliases: dict[str, str] = {}
     notes: list[str] = []
     entries: dict[str, History] = {}
+    attachments: dict[str, str] = {}  # of the newest Canvas submission: file names by attachment id
+    shared_as: str = ""  # the same for each member of a Gradescope group
+    group: str = ""  # as of the last run
+    from_groups: bool = False  # whether the record was made for a group's member, and not for a hand-in
+    # By the fingerprint of each line of marks.csv, the submissions that counted when it was written, by exercise.
+    marked: dict[str, dict[str, str]] = {}
+
+    @property
+    def is_only_a_member(self) -> bool:
+        return self.from_groups and not self.attempt_count
 
     @property
     def attempt_count(self) -> int:
@@ -110,13 +166,39 @@ class Verdict(Struct, frozen=True):
     result: Result
 
 
+class StaffMark(Struct, frozen=True):
+    item: str
+    points: float | None
+    max_points: float | None = None  # set on the line that fills in an item of the manifest
+    comment: str = ""
+    file: str = ""
+    line: int | None = None
+    for_group: bool = False
+
+
+def points_of(marks: list[StaffMark]) -> float:
+    return round(sum(mark.points or 0 for mark in marks), 6)
+
+
 class ExerciseGrade(Struct, frozen=True):
-    score: float | None  # what counts, after staff decisions
-    max_score: int
+    score: float | None  # for the checks, after staff decisions
+    max_score: float
     status: Status
     note: str = ""
     verdict: Verdict | None = None
     held: bool = False  # whether the score is one that was published earlier, and is above the verdict's
+    marks: list[StaffMark] = []
+    max_marks: float = 0  # of the items that staff grade
+    days_late: int = 0
+    penalty: float = 0
+
+    @property
+    def total(self) -> float | None:
+        return None if self.score is None else round(self.score + points_of(self.marks) - self.penalty, 6)
+
+    @property
+    def max_total(self) -> float:
+        return self.max_score + self.max_marks
 
 
 class StudentResult(Struct, frozen=True, kw_only=True):
@@ -131,3 +213,18 @@ class StudentResult(Struct, frozen=True, kw_only=True):
     submitted_at: datetime | None
     late: bool | None
     exercises: dict[str, ExerciseGrade]
+    group: str = ""
+    marks: list[StaffMark] = []  # those that name no exercise
+    marks_in_doubt: bool = False  # whether these need review
+
+    @property
+    def max_total(self) -> float:
+        return sum(grade.max_total for grade in self.exercises.values())
+
+    @property
+    def all_marks(self) -> list[StaffMark]:
+        return [*(mark for grade in self.exercises.values() for mark in grade.marks), *self.marks]
+
+    @property
+    def penalty(self) -> float:
+        return round(sum(grade.penalty for grade in self.exercises.values()), 6)

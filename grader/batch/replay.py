@@ -19,7 +19,9 @@ from grader.wording import Announce
 class Replay(NamedTuple):
     stored: Verdict
     result: Result
-    differences: list[str]  # in the environment, which may explain another verdict
+    differences: list[str]  # in the conditions, which may explain another verdict
+    same_schedules: list[str]  # the checks that failed under the same schedule as then
+    secrets: list[str]  # the secret checks whose details are in `result`
 
     @property
     def agrees(self) -> bool:
@@ -28,8 +30,14 @@ class Replay(NamedTuple):
 
 
 def replay(
-    path: Path, only: list[str], course: list[Exercise], sandbox: SandboxKind | None, announce: Announce
+    path: Path,
+    only: list[str],
+    course: list[Exercise],
+    sandbox: SandboxKind | None,
+    announce: Announce,
+    reveal_secrets: bool,
 ) -> Iterator[Replay]:
+    """Nothing is stored, so what this shows of secret checks never enters a page or an upload."""
     student = read_stored(path, StudentResult, versioned=True)
     store = next((store for store in map(Store, path.resolve().parents) if store.exists), None)
     if store is None:
@@ -50,10 +58,21 @@ def replay(
             if lost := store.lost_submission(verdict.submission_hash):
                 raise UsageError(f"The submission for {id}, {lost}, is lost or has been changed. Restore it.")
             submission = store.submission(verdict.submission_hash)
-            result = grade(Session(opened, exercises[id], submission, real_time=False), verdict.seed)
+            result = grade(Session(opened, exercises[id], submission, real_time=False), verdict.seed, reveal_secrets)
             differences = []
             if image != verdict.image:
                 differences.append(f"it was graded in {verdict.image}")
             if grader_hash != verdict.grader_hash:
-                differences.append(f"by another build of grade ({verdict.grader_version})")
-            yield Replay(verdict, result, differences)
+                differences.append(f"it was graded by another build of grade ({verdict.grader_version})")
+            then, now = _schedules(verdict.result), _schedules(result)
+            both = [check for check in then if check in now and (then[check] or now[check])]
+            if other := [check for check in both if then[check] != now[check]]:
+                differences.append(f"the failing schedule of {', '.join(other)} is another one")
+            same = [check for check in both if then[check] == now[check]]
+            secrets = [check.id for check in exercises[id].manifest.checks if check.secret and reveal_secrets]
+            yield Replay(verdict, result, differences, same, secrets)
+
+
+def _schedules(result: Result) -> dict[str, str]:
+    """By check. It is blank unless the check failed under another order than the default one."""
+    return {check.id: check.search.failing_schedule for check in result.checks if check.search}

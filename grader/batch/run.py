@@ -6,21 +6,25 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.batch import executors, worker
-from grader.batch.deciding import Policy, Selection, exercise_grade, select, student_result
+from grader.batch.concluding import Conclusion, conclude
+from grader.batch.copies import solutions_of
 from grader.batch.dispatch import Dispatcher, OpenExecutor
-from grader.batch.loading import Batch, load_batch, misread_students
-from grader.batch.merging import Origin, mark_lateness, merge
-from grader.batch.overrides import Decisions, bind, keep_copy, read_decisions
+from grader.batch.groups import read_groups
+from grader.batch.loading import Batch, load_batch
+from grader.batch.merging import Origin, merge
+from grader.batch.people import People
 from grader.batch.planning import CourseInUse, Plan, UnclearExercises, choose_course, choose_exercises, plan_run
-from grader.batch.publishing import Publisher
-from grader.batch.records import Attempt, ExerciseGrade, Student, StudentResult
+from grader.batch.records import Attempt, History, Student
+from grader.batch.roster import updated_roster
+from grader.batch.settings import DeadlineOptions, describe_deadline, updated_column, updated_deadline
+from grader.batch.staff import Staff
 from grader.batch.store import Store
-from grader.batch.survey import Source, describe, open_source, survey
-from grader.batch.upload import UploadOptions, entries_of, write_upload
-from grader.course.course import in_natural_order
+from grader.batch.survey import Source, Survey, describe, open_source, survey
+from grader.batch.upload import UploadOptions, refuse_marks_of_no_column, take_lateness
 from grader.errors import SandboxUnavailable, UsageError
-from grader.report.pages.overview import StudentRow
 from grader.result import SandboxKind
 from grader.sandbox.choice import plan_sandbox
 from grader.storage import fingerprint
@@ -28,7 +32,6 @@ from grader.wording import Announce, count
 
 # Takes the number of students to grade, and gives the function to call after each.
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
-Selections = dict[str, Selection]  # one student's, by exercise
 
 
 class Request(NamedTuple):
@@ -38,6 +41,8 @@ class Request(NamedTuple):
     exercise_ids: tuple[str, ...] = ()
     dropped_ids: tuple[str, ...] = ()
     upload: UploadOptions | None = None
+    groups: Path | None = None
+    deadline: DeadlineOptions = DeadlineOptions()
     never_lower: bool | None = None  # False asks for held scores to fall in this run
     rebuild: bool = False
     sandbox: SandboxKind | None = None
@@ -51,63 +56,46 @@ class Output(NamedTuple):
     progress: Progress = lambda _: nullcontext(lambda: None)
 
 
-class Outcome(NamedTuple):
-    rows: list[StudentRow]
-    notes: list[str]
-    graded: int  # answers, in this run
-    never_lower: bool
-    about_upload: list[str]
-
-
-def run_batch(request: Request, folder: Path, output: Output) -> Outcome:
+def run_batch(request: Request, folder: Path, output: Output) -> Conclusion:
     if request.source.is_dir() and folder.resolve().is_relative_to(request.source.resolve()):
         raise UsageError(f"{folder} would be taken for a student. Give --out a folder outside {request.source}.")
     store = Store(folder)
     if not store.is_begun:  # refuse a wrong call before the folder is made
-        _course(request, Batch.empty(store))
+        _course(request, _with_settings(Batch.empty(store), request))
     with store.locked():
-        batch = load_batch(store, request.rebuild)
+        batch = _with_settings(load_batch(store, request.rebuild), request)
         course = _course(request, batch)
-        output.say(course.description)
-        with open_source(request.source, request.student, course.wanted, batch.students) as source:
+        settings = _settings(batch, course)
+        for line in settings:
+            output.say(line)
+        with _open(request, batch, course) as source:
             found = survey(source.hand_ins, batch.students)
             choice = choose_exercises(batch.term, course, found, request.upload is not None)
             plan = plan_run(batch, course, choice)
-            decisions = read_decisions(batch, found.names, plan.max_scores)
+            staff = _staff(request, batch, course, plan, source, found)
             output.say(f"{source.layout}: {found.describe(choice.taken)}.")
             environment = _environment(request, plan, output.announce)
             # Nothing is written before this line, so a refused run changes nothing.
-            batch, withdrawn = _take_in(batch, plan, decisions, source, request)
-        notes = [course.description, *batch.notes, *plan.notes, *decisions.notes, *withdrawn, *source.notes]
-        selections = _selections(batch, plan, decisions)
+            batch = _take_in(batch, plan, staff, source, request)
+        selections = staff.selections()
         dispatcher = Dispatcher(store, request.sandbox or "docker", plan.bundles, environment)
         wanted = [{id: each.submission for id, each in one.items() if each.submission} for one in selections.values()]
         if tasks := dispatcher.outstanding(wanted):
             with output.progress(len(tasks)) as advance:
                 dispatcher.run(tasks, _executor(request), advance)
-
-        publisher = Publisher(store, plan.exercises)
-        for id in in_natural_order(batch.students):
-            student = batch.students[id]
-            result = _result(batch, student, plan, selections[id], dispatcher, request.never_lower is False)
-            store.save_student(student)
-            publisher.add(student, result)
-        notes = publisher.finish(batch.term, notes)
-        about_upload = []
-        if request.upload:
-            exercises = list(course.asked or plan.exercises)
-            about_upload = write_upload(
-                batch, publisher.rows, {id: plan.max_scores[id] for id in exercises}, request.upload
-            )
-    return Outcome(publisher.rows, notes[1:], dispatcher.graded, batch.term.never_lower, about_upload)
+        notes = [*settings, *batch.notes, *plan.notes, *staff.notes, *source.notes]
+        allow_lower = request.never_lower is False
+        conclusion = conclude(batch, plan, staff, selections, dispatcher, request.upload, allow_lower, notes)
+    return conclusion._replace(notes=conclusion.notes[len(settings) :])
 
 
 def dry_run(request: Request, folder: Path | None) -> Iterator[str]:
     """Says what a run would take in, and writes nothing."""
     batch = load_batch(Store(folder), request.rebuild) if folder else Batch.empty(Store(Path()))
+    batch = _with_settings(batch, request)
     course = _course(request, batch)
-    yield course.description
-    with open_source(request.source, request.student, course.wanted, batch.students) as source:
+    yield from _settings(batch, course)
+    with _open(request, batch, course) as source:
         found = survey(source.hand_ins, batch.students)
         try:
             taken = choose_exercises(batch.term, course, found, request.upload is not None).taken
@@ -115,8 +103,53 @@ def dry_run(request: Request, folder: Path | None) -> Iterator[str]:
         except UnclearExercises as question:
             taken, conclusion = list(found.workers), str(question)
         yield from (describe(hand_in, taken) for hand_in in source.hand_ins)
-    yield from source.notes
-    yield f"{source.layout}: {count(len(found.names), 'student')}. {conclusion}"
+    people = People(batch.term, batch.students, found.students)
+    for group in people.groups.values():
+        yield f"Group {group.name}: {', '.join(people.persons[id].name for id in group.members)}"
+    yield from (*people.notes, *source.notes)
+    yield f"{source.layout}: {count(len(found.students), 'student')}. {conclusion}"
+
+
+def _with_settings(batch: Batch, request: Request) -> Batch:
+    term = batch.term
+    return batch._replace(
+        term=replace(
+            term,
+            deadline=updated_deadline(term.deadline, request.deadline),
+            groups=read_groups(request.groups) if request.groups else term.groups,
+            roster=updated_roster(term.roster, request.upload.gradebook) if request.upload else term.roster,
+            never_lower=term.never_lower if request.never_lower is None else request.never_lower,
+        )
+    )
+
+
+def _settings(batch: Batch, course: CourseInUse) -> list[str]:
+    return [course.description, *([describe_deadline(batch.term.deadline)] if batch.term.deadline else [])]
+
+
+def _open(request: Request, batch: Batch, course: CourseInUse) -> AbstractContextManager[Source]:
+    known = {id: student for id, student in batch.students.items() if not student.is_only_a_member}
+    if request.student is not None:  # it may name a group, or a member who has handed in nothing
+        people = People(batch.term, batch.students, {})
+        known |= {id: Student(id, person.name, person.aliases) for id, person in people.persons.items()}
+    return open_source(request.source, request.student, course.wanted, known)
+
+
+def _staff(request: Request, batch: Batch, course: CourseInUse, plan: Plan, source: Source, found: Survey) -> Staff:
+    term = plan.term
+    if source.layout in ("Canvas", "Moodle"):
+        term.lms = source.layout
+    if term.deadline and not found.has_times and term.lms != "Moodle" and (term.lms or request.student is None):
+        if request.deadline.late_penalty:
+            advice = "Canvas can deduct it itself, under Late Policies in its gradebook. Or use" if term.lms else "Use"
+            raise UsageError(f"This download has no times, so --late-penalty cannot be worked out. {advice} marks.csv.")
+        plan.notes.append("This download has no times, so only what the LMS marks as late is counted as late.")
+    staff = Staff(batch, plan, found.students)
+    if request.upload:
+        term.column = updated_column(term.column, request.upload.gradebook, course.asked, plan.exercises)
+        if term.column.exercises:
+            refuse_marks_of_no_column(staff.marks, term.column.exercises)
+    return staff
 
 
 def _course(request: Request, batch: Batch) -> CourseInUse:
@@ -143,62 +176,39 @@ def _environment(request: Request, plan: Plan, announce: Announce) -> worker.Env
         raise SandboxUnavailable(f"{error}\n{advice}" if request.sandbox is None else str(error)) from None
 
 
-def _take_in(
-    batch: Batch, plan: Plan, decisions: Decisions, source: Source, request: Request
-) -> tuple[Batch, list[str]]:
-    """Returns the batch as it is now stored, and a note for each decision that has been withdrawn."""
-    store, students, term = batch.store, batch.students, plan.term
-    if request.never_lower is not None:
-        term.never_lower = request.never_lower
-    for exercise in plan.exercises.values():
+def _take_in(batch: Batch, plan: Plan, staff: Staff, source: Source, request: Request) -> Batch:
+    """Returns the batch as it is now stored."""
+    store, students, term, people = batch.store, batch.students, plan.term, staff.people
+    solutions = {id: solutions_of(exercise) for id, exercise in plan.exercises.items()}
+    for id, exercise in plan.exercises.items():
         store.save_exercise(exercise)
+        if solutions[id]:
+            term.exercises[id].solutions = {name: store.save_submission(each) for name, each in solutions[id].items()}
     store.save_term(term)
-    keep_copy(store)
+    staff.keep_copies()
     # Staff decided on what they had seen, so their decisions are bound before anything new is added.
-    withdrawn = [note for student in students.values() for note in bind(student, decisions.overrides, plan.max_scores)]
+    seen = {id for id in people.persons if any(record in students for record in people.records_of(id))}
+    staff.bind(sorted(seen))
+    for id in seen:
+        if people.persons[id].group:  # their work is in another record, which must not be stored ahead of theirs
+            store.save_student(students[id])
     source_id = fingerprint(ascii(request.source.resolve()))[:16]
     origin = Origin(source_id, e_mailed=request.student is not None, edited_in_place=request.source.is_dir())
     for hand_in in source.hand_ins:
         student = students.setdefault(hand_in.student_id, Student(hand_in.student_id, hand_in.name))
+        student.from_groups = False
         # Work on an exercise that does not count yet is kept, in case it counts later.
         begun = {*hand_in.unread, *(id for id, answer in hand_in.answers.items() if not answer.untouched)}
         merge(student, hand_in, [*plan.taken, *sorted(begun - plan.exercises.keys())], origin, store.save_submission)
-        bind(student, decisions.overrides, plan.max_scores)
+    staff.bind(sorted(people.persons.keys() - seen))
     if request.upload:
-        for student, entry in entries_of(students, request.upload.gradebook):
-            mark_lateness(student, entry.late, entry.modified)
+        take_lateness(students, people, request.upload.gradebook)
     for id, problem in batch.incomplete.items():
-        for history in (students[id].entries[exercise] for exercise in plan.exercises):
-            history.attempts.append(Attempt(None, review=problem))
+        for name in plan.exercises:
+            students[id].entries.setdefault(name, History()).attempts.append(Attempt(None, review=problem))
     for student in students.values():
         store.save_student(student)
     term.students = {id: student.attempt_count for id, student in students.items()}
     store.save_term(term)
     store.remove_renamed(batch.renamed)
-    return batch._replace(term=term), withdrawn
-
-
-def _selections(batch: Batch, plan: Plan, decisions: Decisions) -> dict[str, Selections]:
-    doubts = batch.doubts | misread_students(batch.students)
-    selections: dict[str, Selections] = {id: {} for id in batch.students}
-    for id, student in batch.students.items():
-        for exercise in plan.exercises:
-            chosen = select(student.entries[exercise], decisions.overrides.get((id, exercise)))
-            if chosen.submission and (lost := batch.store.lost_submission(chosen.submission)):
-                advice = f"{lost} is lost or damaged; restore it, or run again with the download that held this work"
-                chosen = chosen._replace(submission=None, review=advice if chosen.set_score is None else chosen.review)
-            if doubt := doubts.get(id) or decisions.doubts.get((id, exercise)):
-                chosen = chosen._replace(review=doubt)
-            selections[id][exercise] = chosen
-    return selections
-
-
-def _result(
-    batch: Batch, student: Student, plan: Plan, selections: Selections, dispatcher: Dispatcher, allow_lower: bool
-) -> StudentResult:
-    grades: dict[str, ExerciseGrade] = {}
-    for id, selection in selections.items():
-        policy = Policy(plan.max_scores[id], batch.term.exercises[id].revision, batch.term.never_lower, allow_lower)
-        verdict = dispatcher.outcome(id, selection.submission) if selection.submission else None
-        grades[id] = exercise_grade(student.entries[id], selection, verdict, policy, batch.store.verdict)
-    return student_result(student, grades, [each.attempt for each in selections.values() if each.attempt])
+    return batch._replace(term=term)

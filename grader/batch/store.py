@@ -22,7 +22,8 @@ from grader.user_folders import state_folder
 Stored = TypeVar("Stored")
 GRADES, CHANGES, OVERRIDES, INDEX = "grades.csv", "changes.csv", "overrides.csv", "index.html"
 RESULTS, FEEDBACK, UPLOAD = "results", "feedback", "gradebook-upload.csv"
-OUTDATED_UPLOAD = "gradebook-upload.outdated"
+OUTDATED_UPLOAD, FEEDBACK_UPLOAD = "gradebook-upload.outdated", "feedback-upload.zip"
+MARKS, MARKS_NEEDED, EXTENSIONS = "marks.csv", "marks-needed.csv", "extensions.csv"
 
 
 class _Versioned(msgspec.Struct):
@@ -76,7 +77,6 @@ class Store:
         self.folder = folder
         self._root = folder / "store"
         self.term_file = self._root / "term.json"
-        self.last_overrides = self._root / "last-overrides.csv"
 
     @property
     def exists(self) -> bool:
@@ -90,7 +90,7 @@ class Store:
     @contextmanager
     def locked(self) -> Iterator[None]:
         if not self.is_begun:
-            for name in (GRADES, CHANGES, INDEX, RESULTS, FEEDBACK, UPLOAD):
+            for name in (GRADES, CHANGES, INDEX, RESULTS, FEEDBACK, UPLOAD, FEEDBACK_UPLOAD, MARKS_NEEDED):
                 if os.path.lexists(self.folder / name):
                     raise UsageError(
                         f"{self.folder / name} would be overwritten. If it is from an earlier run, restore "
@@ -112,6 +112,16 @@ class Store:
 
     def save_term(self, term: Term) -> None:
         write_atomically(self.term_file, as_json(term))
+
+    def last_copy(self, name: str) -> Path:
+        """Of a file that staff edit, as the last run read it."""
+        return self._root / f"last-{name}"
+
+    def page(self, id: str) -> Path:
+        return self.folder / FEEDBACK / f"{file_stem(id)}.html"
+
+    def result_file(self, id: str) -> Path:
+        return self.folder / RESULTS / f"{file_stem(id)}.json"
 
     def student_file(self, id: str) -> Path:
         return self._root / "students" / f"{file_stem(id)}.json"
@@ -135,7 +145,7 @@ class Store:
             self.student_file(id).unlink(missing_ok=True)
 
     def result(self, id: str) -> StudentResult | None:
-        return _read_if_whole(self.folder / RESULTS / f"{file_stem(id)}.json", StudentResult)
+        return _read_if_whole(self.result_file(id), StudentResult)
 
     def published_ids(self, term: Term) -> set[str]:
         """The students that results/ names, and those in grades.csv if that is as it was written."""

@@ -20,7 +20,8 @@ class Source(NamedTuple):
 
 
 class Survey(NamedTuple):
-    names: dict[str, str]  # of the students in the download, by id
+    students: dict[str, Student]  # those in the download, with only their ids and names
+    has_times: bool
     in_download: set[str]  # the exercises that they worked on
     # These are of the whole class, with the students of earlier downloads.
     workers: defaultdict[str, set[str]]  # by exercise, the students who worked on it
@@ -60,23 +61,26 @@ def open_source(
 
 
 def survey(hand_ins: Iterable[HandIn], known: Mapping[str, Student]) -> Survey:
-    names: dict[str, str] = {}
+    students: dict[str, Student] = {}
+    has_times = False
     workers, possible_workers = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for hand_in in hand_ins:
-        names[hand_in.student_id] = hand_in.name
+        students[hand_in.student_id] = Student(hand_in.student_id, hand_in.name, hand_in.aliases)
+        has_times |= hand_in.submitted_at is not None
         for id, answer in hand_in.answers.items():
             if not answer.untouched:
                 workers[id].add(hand_in.student_id)
         for id, unread in hand_in.unread.items():
             if unread.evidence != "document":
                 (workers if unread.evidence == "named" else possible_workers)[id].add(hand_in.student_id)
-    _refuse_new_ids_for_known_names(names, known)
+    _refuse_new_ids_for_known_names({id: student.name for id, student in students.items()}, known)
     in_download = set(workers)
     for student in known.values():
         for id, history in student.entries.items():
             if any(attempt.is_work for attempt in history.attempts):
                 workers[id].add(student.id)
-    return Survey(names, in_download, workers, possible_workers, len(set[str]().union(*workers.values())))
+    active = len(set[str]().union(*workers.values()))
+    return Survey(students, has_times, in_download, workers, possible_workers, active)
 
 
 def _refuse_new_ids_for_known_names(names: dict[str, str], known: Mapping[str, Student]) -> None:

@@ -9,6 +9,23 @@ from grader.cli.options import announce, course_option, exercises_option, sandbo
 from grader.errors import GraderFailure, UsageError
 
 _PATH = click.Path(exists=True, path_type=Path)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _percent(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
+    from grader.spreadsheet import parse_number
+
+    if text is None:
+        return None
+    try:
+        percent = parse_number(text.removesuffix("%"))
+    except ValueError as error:
+        raise click.BadParameter(f"{error}. Give a percentage, such as 10.") from None
+    if not 0 <= percent <= 100:
+        raise click.BadParameter(f"{text} is not between 0 and 100.")
+    if 0 < percent < 1 and not text.endswith("%"):
+        raise click.BadParameter(f"{text} could be a fraction. Write {percent * 100:g}% or {percent:g}%.")
+    return percent
 
 
 @click.command()
@@ -19,10 +36,15 @@ _PATH = click.Path(exists=True, path_type=Path)
 @click.option("--student", metavar="ID", help="SOURCE is this one student's file, zip or folder.")
 @click.option("--dry-run", is_flag=True, help="Show who and what was found, and write nothing.")
 @click.option("--gradebook", type=_PATH, metavar="EXPORT.csv", help="Your LMS's export, to make a file to import.")
-@click.option("--column", metavar="NAME", help="The gradebook column to fill.")
+@click.option("--column", metavar="NAME", help="The gradebook column to fill, which DIR remembers.")
 @click.option("--column-max", type=click.FloatRange(0, min_open=True), help="Its maximum, if the export has none.")
 @click.option("--overwrite", is_flag=True, help="Replace scores that the gradebook has already.")
 @click.option("--zero-missing", is_flag=True, help="Give 0 in the gradebook to those who handed in nothing.")
+@click.option("--groups", type=_FILE, metavar="GROUPS.csv", help="Who is in which group, which DIR remembers.")
+@click.option("--due", metavar="TIME", help='The deadline, such as "2031-03-04 23:59", which DIR remembers.')
+@click.option("--timezone", metavar="ZONE", help="Of --due and of your LMS's times, such as Europe/Berlin.")
+@click.option("--late-penalty", callback=_percent, metavar="PERCENT", help="Of full marks, for each day begun.")
+@click.option("--no-due", is_flag=True, help="Forget the deadline.")
 @click.option(
     "--never-lower/--allow-lower",
     default=None,
@@ -43,6 +65,10 @@ def command(
     column_max: float | None,
     overwrite: bool,
     zero_missing: bool,
+    due: str | None,
+    timezone: str | None,
+    late_penalty: float | None,
+    no_due: bool,
     **options: Any,
 ) -> int:
     """Grade a class, from an LMS download or a folder of submissions.
@@ -50,20 +76,19 @@ def command(
     Exit status: 0 when everyone has a verdict, 3 when a grader error remains.
     """
     from grader.batch import run
+    from grader.batch.settings import DeadlineOptions, read_export
     from grader.batch.upload import UploadOptions
     from grader.cli.batch_output import progress_bar, say, summary
-    from grader.gradebook import read_gradebook
 
     upload = None
     if gradebook:
-        if not column:
-            raise UsageError("--gradebook needs --column NAME, the column to fill.")
-        upload = UploadOptions(read_gradebook(gradebook, column, column_max), overwrite, zero_missing)
+        upload = UploadOptions(read_export(gradebook, column, column_max, out), overwrite, zero_missing)
     elif column or column_max or overwrite or zero_missing:
         raise UsageError("--column, --column-max, --overwrite and --zero-missing need --gradebook EXPORT.csv.")
     if student is not None and not student.strip():
         raise UsageError("--student needs an id, as grades.csv shows it.")
-    request = run.Request(source, student, upload=upload, **options)
+    deadline = DeadlineOptions(due, timezone, late_penalty, no_due)
+    request = run.Request(source, student, upload=upload, deadline=deadline, **options)
     if dry_run:
         for line in run.dry_run(request, out):
             say(line)

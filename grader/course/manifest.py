@@ -31,6 +31,14 @@ class Check(Struct, frozen=True, forbid_unknown_fields=True):
         return f"test_{self.id.replace('-', '_')}"
 
 
+class StaffItem(Struct, frozen=True, forbid_unknown_fields=True):
+    """Something that staff grade, in a batch's marks.csv."""
+
+    id: Id
+    title: Text
+    points: Annotated[float, Meta(gt=0, le=10_000)]
+
+
 class Question(Struct, frozen=True, forbid_unknown_fields=True):
     question: Text
     choices: Annotated[list[Text], Meta(min_length=2, max_length=9)]
@@ -66,6 +74,7 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     file: Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*\.py$")]
     entry: Name
     checks: Annotated[list[Check], Meta(min_length=1)]
+    staff_items: list[StaffItem] = []
     hints: dict[Kind, Text] = {}
     mistakes: dict[Id, Text] = {}  # kinds of finding of the exercise's own, with their hints
     further_hints: list[Text] = []
@@ -82,6 +91,9 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
         ids = [check.id for check in self.checks]
         if repeated := [id for id in ids if ids.count(id) > 1]:
             raise ValueError(f"`checks` has the id {repeated[0]!r} twice")
+        names = [name for item in self.staff_items for name in {item.id, item.title.casefold()}]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"two of `staff_items` have {repeated[0]!r} as their id or title")
         if not any(check.aim and not check.secret for check in self.checks):
             raise ValueError("`checks` needs at least one check with `aim: true` that is not secret")
         for field, names in (("work", self.work), ("services", self.services)):

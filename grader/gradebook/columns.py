@@ -36,7 +36,7 @@ def choose_column(table: Table, form: Format, wanted: str) -> str:
     raise UsageError(f"{table.path}: {problem} No column takes points; create one in {form.lms}, then export again")
 
 
-def column_maximum(table: Table, form: Format, column: str, given: float | None) -> float:
+def column_maximum(table: Table, form: Format, column: str, given: float | None, earlier: float | None) -> float:
     if given is not None and not 0 < given < math.inf:
         raise UsageError(f"--column-max is {given:g}; pass the column's full marks, a number above 0")
     stated = _stated_maximum(table, form, column)
@@ -45,8 +45,8 @@ def column_maximum(table: Table, form: Format, column: str, given: float | None)
     except ValueError:
         maximum = 0
     if maximum <= 0:
-        if given is not None:
-            return given
+        if known := given or earlier:
+            return known
         found = f"the maximum of {column!r} as {stated!r}" if stated else f"no maximum for {column!r}"
         raise UsageError(f"{table.path} gives {found}; pass --column-max with the column's full marks")
     if given not in (None, maximum):

@@ -3,12 +3,18 @@
 A student without a score has no row, because some importers take a blank cell to erase the grade.
 """
 
+import html
+import math
+import re
 from collections.abc import Sequence
 
-from grader.gradebook.formats import FORMATS
+from grader.gradebook.formats import COMMENTS, FORMATS
 from grader.gradebook.matching import Matching, match_students
 from grader.gradebook.records import Entry, Gradebook, ImportFile, LeftOut, Reason, StudentGrade
 from grader.spreadsheet import csv_text
+
+_SUMMARY_START, _SUMMARY_END = "Autograder:", "Details are in feedback.html."
+_EARLIER_SUMMARY = re.compile(rf"{_SUMMARY_START}.{{0,5000}}?{re.escape(_SUMMARY_END)}", re.DOTALL)
 
 
 def fill_gradebook(
@@ -16,8 +22,9 @@ def fill_gradebook(
 ) -> ImportFile:
     matching = match_students(gradebook.entries, grades)
     left_out = list(matching.unpaired)
-    scores: list[tuple[Entry, str]] = []
-    matched_by_name = []
+    scores: list[tuple[Entry, str, str]] = []
+    matched_by_name, capped = [], []
+    ceiling = math.inf if FORMATS[gradebook.lms].takes_bonus else gradebook.maximum
     for position, entry in enumerate(gradebook.entries):
         pair = matching.pairs.get(position)
         score: str | LeftOut
@@ -26,25 +33,27 @@ def fill_gradebook(
         elif entry.locked:
             score = LeftOut(entry.label, Reason.LOCKED, entry.locked)
         elif pair and (pair.grade.handed_in or pair.grade.fraction):
-            score = _earned_score(entry, pair.grade, gradebook.maximum, overwrite)
+            score = _earned_score(entry, pair.grade, gradebook.maximum, ceiling, overwrite)
         else:
             score = _zero(entry, position, matching, zero_missing)
         if isinstance(score, LeftOut):
             left_out.append(score)
             continue
-        scores.append((entry, score))
+        scores.append((entry, score, pair.grade.summary if pair else ""))
+        if pair and round((pair.grade.fraction or 0) * gradebook.maximum, 6) > ceiling:
+            capped.append(entry.label)
         if pair and pair.by_name:
             matched_by_name.append(entry.label)
-    return ImportFile(_render(gradebook, scores), len(scores), left_out, matched_by_name)
+    return ImportFile(_render(gradebook, scores), len(scores), left_out, matched_by_name, capped)
 
 
-def _earned_score(entry: Entry, grade: StudentGrade, maximum: float, overwrite: bool) -> str | LeftOut:
+def _earned_score(entry: Entry, grade: StudentGrade, maximum: float, ceiling: float, overwrite: bool) -> str | LeftOut:
     if grade.fraction is None:
         return LeftOut(entry.label, Reason.UNRESOLVED, "needs review, or the grader failed")
-    if not 0 <= round(grade.fraction, 9) <= 1:
+    if not 0 <= round(grade.fraction, 9) < math.inf:
         return LeftOut(entry.label, Reason.UNRESOLVED, f"{grade.fraction:.0%} is outside the column's range")
     # Rounding must not pass the maximum: Moodle skips such a grade without a word.
-    points = min(round(abs(grade.fraction) * maximum, 2), maximum)
+    points = min(round(abs(grade.fraction) * maximum, 2), ceiling if round(grade.fraction, 9) > 1 else maximum)
     score = f"{points:.5f}".rstrip("0").removesuffix(".")
     if entry.score and not overwrite:
         return LeftOut(entry.label, Reason.ALREADY_SCORED, f"has {entry.score}; --overwrite makes it {score}")
@@ -66,11 +75,22 @@ def _zero(entry: Entry, position: int, matching: Matching, zero_missing: bool) -
     return LeftOut(entry.label, Reason.ZERO_WITHHELD, no_zero_reason) if no_zero_reason else "0"
 
 
-def _render(gradebook: Gradebook, scores: list[tuple[Entry, str]]) -> bytes:
+def _render(gradebook: Gradebook, scores: list[tuple[Entry, str, str]]) -> bytes:
     form = FORMATS[gradebook.lms]
-    rows = [[*gradebook.entries[0].identity, gradebook.column]]
-    rows += [[*entry.identity.values(), score] for entry, score in scores]
+    with_comments = any(summary and entry.comment is not None for entry, _, summary in scores)
+    rows = [[*gradebook.entries[0].identity, *([COMMENTS] if with_comments else []), gradebook.column]]
+    for entry, score, summary in scores:
+        comments = [_comment(entry.comment or "", summary)] if with_comments else []
+        rows.append([*entry.identity.values(), *comments, score])
     if form.line_end:
         heading, cell = form.line_end
         rows = [[*rows[0], heading], *([*row, cell] for row in rows[1:])]
     return csv_text(rows, quote_all=form.quote_all).encode(form.encoding)
+
+
+def _comment(exported: str, summary: str) -> str:
+    """Moodle replaces the whole comment and shows it as HTML. What staff wrote there goes back as it came."""
+    if not summary:
+        return exported
+    by_staff = _EARLIER_SUMMARY.sub("", exported).strip()
+    return f"{_SUMMARY_START} {html.escape(summary, quote=False)} {_SUMMARY_END} {by_staff}".strip()

@@ -6,6 +6,8 @@ import msgspec
 
 from grader.spreadsheet import fold
 
+COMMENTS = "Feedback comments"  # of Moodle's worksheet
+
 
 class Format(msgspec.Struct, frozen=True, kw_only=True):
     lms: str
@@ -22,6 +24,8 @@ class Format(msgspec.Struct, frozen=True, kw_only=True):
     upload_headings: list[str]
     # Heading and cell of a last column that the importer requires.
     line_end: tuple[str, str] | None = None
+    # Whether the importer is known to take a score above the maximum.
+    takes_bonus: bool = False
     quote_all: bool = False
     encoding: str = "utf-8"
 
@@ -43,6 +47,7 @@ CANVAS = Format(
     not_points=r"(?-i:(Current|Final) (Score|Points|Grade)|Override (Score|Grade))",
     # No Points Possible row follows: importing one sets the assignment's maximum.
     upload_headings=["Student", "ID", "Section"],
+    takes_bonus=True,
 )
 MOODLE_WORKSHEET = Format(
     lms="Moodle",

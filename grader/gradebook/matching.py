@@ -145,8 +145,8 @@ def _look_up(roster: _Roster, grade: StudentGrade) -> _Lookup:
     maybe_name = _real_name(grade) or ("" if grade.student_id in grade.aliases.values() else grade.student_id)
     names = roster.by_name(maybe_name)
     is_group = roster.is_group(grade.name) or (roster.groups is not None and maybe_name and not names)
-    if is_group and "moodle_participant" in grade.aliases:
-        detail = "Moodle's number for a group is no participant's, so enter this score for each member yourself"
+    if is_group and "moodle_participant" in grade.aliases and not grade.is_member:
+        detail = "the worksheet does not show who is in this group; list its members in a file for --groups"
         return _Lookup([], None, Reason.GROUP_WORK, detail, owner_unknown=True)
     aliases = {kind: value for kind, value in grade.aliases.items() if value and kind in roster.kinds}
     ids = roster.known((kind, comparable_id(value)) for kind, value in aliases.items())

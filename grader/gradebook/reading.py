@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.errors import UsageError
 from grader.gradebook.columns import choose_column, column_maximum, split_canvas_rows
-from grader.gradebook.formats import CANVAS, FORMATS, MOODLE_WORKSHEET, Format
+from grader.gradebook.formats import CANVAS, COMMENTS, FORMATS, MOODLE_WORKSHEET, Format
 from grader.gradebook.matching import comparable_id, name_words
 from grader.gradebook.records import Entry, Gradebook
 from grader.spreadsheet import Table, fold, guard, read_table
@@ -20,7 +20,10 @@ _ID_PATTERNS = {"canvas_id": r"(\d+)", "moodle_participant": r"Participant (\d+)
 _REWRITTEN_AS_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+|\d+[.,]0+")
 
 
-def read_gradebook(path: Path, column: str, column_max: float | None = None) -> Gradebook:
+def read_gradebook(
+    path: Path, column: str, column_max: float | None = None, earlier_max: float | None = None
+) -> Gradebook:
+    """`earlier_max` is used only if neither the export nor `column_max` gives the maximum."""
     table = read_table(
         path,
         lambda header: _format_of(header) is not None,
@@ -29,7 +32,7 @@ def read_gradebook(path: Path, column: str, column_max: float | None = None) -> 
     form = _format_of(table.header)
     assert form is not None
     heading = choose_column(table, form, column)
-    maximum = column_maximum(table, form, heading, column_max)
+    maximum = column_maximum(table, form, heading, column_max, earlier_max)
     if form is CANVAS:
         table, _ = split_canvas_rows(table)
     if not table.rows:
@@ -44,7 +47,7 @@ def _format_of(header: list[str]) -> Format | None:
 
 
 def _entries(table: Table, form: Format, column: str) -> list[Entry]:
-    headings = {column, *_NAME_HEADINGS, *_OTHER_HEADINGS, *form.id_headings.values(), *form.upload_headings}
+    headings = {column, COMMENTS, *_NAME_HEADINGS, *_OTHER_HEADINGS, *form.id_headings.values(), *form.upload_headings}
     columns = {heading: table.cells(heading) for heading in headings}
     rows = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
     names = [", ".join(filter(None, (cells[heading] for heading in _NAME_HEADINGS))) for cells in rows]
@@ -57,6 +60,7 @@ def _entries(table: Table, form: Format, column: str) -> list[Entry]:
     uploaded = [heading for heading in form.upload_headings if heading not in absent]
     has_line_ends = any(cells["End-of-Line Indicator"] for cells in rows)
     has_groups = form is MOODLE_WORKSHEET and table.position("Group") is not None
+    has_comments = form is MOODLE_WORKSHEET and table.position(COMMENTS) is not None
 
     entries = []
     for row, cells, name, own_ids, own_keys in zip(table.rows, rows, names, ids, keys, strict=True):
@@ -86,6 +90,8 @@ def _entries(table: Table, form: Format, column: str) -> list[Entry]:
                 late=_is_late(fold(cells["Status"])) if form is MOODLE_WORKSHEET else None,
                 modified=cells["Last modified (submission)"].strip("-"),
                 group=cells["Group"] if has_groups else None,
+                extension=cells["Status"].partition("Extension granted until: ")[2].partition(" - ")[0],
+                comment=cells[COMMENTS] if has_comments else None,
             )
         )
     return entries

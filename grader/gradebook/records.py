@@ -10,9 +10,13 @@ class StudentGrade(msgspec.Struct, frozen=True):
     name: str
     # By kind: canvas_id, moodle_participant, username, sis_id, email.
     aliases: dict[str, str]
-    # Of full marks, from 0 to 1; None while the grade is unresolved.
+    # Of full marks; above 1 with bonus points; None while the grade is unresolved.
     fraction: float | None
     handed_in: bool
+    # For the student, in a few words of plain text.
+    summary: str = ""
+    # True for a group's member, whose number is known to be their own.
+    is_member: bool = False
 
     @property
     def label(self) -> str:
@@ -42,6 +46,10 @@ class Entry(msgspec.Struct, frozen=True):
     modified: str = ""
     # In a Moodle group assignment, the student's group. It is None in any other export.
     group: str | None = None
+    # Until when Moodle has extended the student's deadline, in its own words.
+    extension: str = ""
+    # The worksheet's feedback comment. It is None if the export has no such column.
+    comment: str | None = None
 
     @property
     def label(self) -> str:
@@ -80,6 +88,8 @@ class ImportFile(msgspec.Struct, frozen=True):
     left_out: list[LeftOut]
     # Students who were matched by their name alone.
     matched_by_name: list[str]
+    # Students whose score was cut to the column's maximum.
+    capped: list[str]
 
 
 def _label(name: str, identifier: str) -> str:

@@ -64,7 +64,7 @@ def results_json(results: Sequence[Result], notes: Sequence[str]) -> dict[str, o
     """Gradescope has no way to record a score as provisional, so a result from the real clock gives no file at all."""
     if real := [result for result in results if result.clock == "real"]:
         details = (
-            one_line(f"{each.exercise}: {each.score}/{each.max_score}, {each.clock} clock. {' '.join(each.notes)}")
+            one_line(f"{each.exercise}: {each.score:g}/{each.max_score:g}, {each.clock} clock. {' '.join(each.notes)}")
             for each in results
         )
         raise GraderFailure(
@@ -74,7 +74,7 @@ def results_json(results: Sequence[Result], notes: Sequence[str]) -> dict[str, o
         )
     lines = list(notes)
     for result in results:
-        lines.append(f"{result.exercise} {result.title}: {result.score}/{result.max_score} ({result.clock} clock)")
+        lines.append(f"{result.exercise} {result.title}: {result.score:g}/{result.max_score:g} ({result.clock} clock)")
         lines += result.notes
     return {
         "score": sum(result.score for result in results),

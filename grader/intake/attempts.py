@@ -55,7 +55,20 @@ def hand_in_from(student_id: str, uploads: Sequence[Upload], wanted: Sequence[Wa
         for id in (exercise.exercise for exercise in wanted)
         if (id not in answers or answers[id].untouched) and (files := _unread_in(attempts, id))
     }
-    return HandIn(student_id, name, aliases, latest.at, latest.late, answers, review, notes, unread, latest.refusal)
+    return HandIn(
+        student_id,
+        name,
+        aliases,
+        latest.at,
+        latest.late,
+        answers,
+        review,
+        notes,
+        unread,
+        latest.refusal,
+        attachments={one.attachment: one.content.name for one in uploads if one.attachment and one.content},
+        shared_as=max(upload.shared_as for upload in uploads),
+    )
 
 
 def _newest_first(uploads: Sequence[Upload]) -> list[list[Upload]]:
@@ -89,7 +102,15 @@ def _latest_answer(exercise: Wanted, attempts: list[_Attempt], notes: list[str])
     versions = {index: one.choices.answers[id] for index, one in enumerate(attempts) if id in one.choices.answers}
     index = next((index for index, version in versions.items() if not version.untouched), min(versions))
     candidates = {path: one for version in versions.values() for path, one in version.candidates.items()}
-    answer = replace(versions[index], candidates=candidates, submitted_at=attempts[index].at, late=attempts[index].late)
+    edited = {i: version for i, version in versions.items() if not version.untouched}
+    times = {
+        path: at
+        for i, version in edited.items()
+        for path in ([version.path] if version.submission else version.candidates)
+        if (at := attempts[i].at)
+    }
+    at, late = attempts[index].at, attempts[index].late
+    answer = replace(versions[index], candidates=candidates, submitted_at=at, late=late, times=times)
     if index and not answer.untouched:
         notes.append(f"{id}: from the attempt of {answer.submitted_at}, as no later one has an edited answer.")
     if (own := answer.submission) is None:

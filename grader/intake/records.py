@@ -62,6 +62,7 @@ class Answer(Struct, frozen=True):
     review: str = ""  # why a person must decide
     submitted_at: datetime | None = None  # of the attempt that it came from; naive if the LMS gives no zone
     late: bool | None = None
+    times: dict[str, datetime] = {}  # by path, when each attempt's edited answer was handed in
 
 
 class Unread(Struct, frozen=True):
@@ -82,6 +83,8 @@ class HandIn(Struct, frozen=True):
     notes: list[str] = []
     unread: dict[str, Unread] = {}  # by exercise id
     refusal: str = ""  # why the latest attempt was not read at all; `review` has it too
+    attachments: dict[str, str] = {}  # file names by Canvas's attachment id, which feedback has to quote
+    shared_as: str = ""  # the same for each member of a Gradescope group
 
 
 def normal_id(student_id: str) -> str:

@@ -10,9 +10,11 @@ import yaml
 from grader.batch.records import Verdict
 from grader.batch.run import Output, Request, run_batch
 from grader.batch.upload import UploadOptions
+from grader.cli.batch_output import summary
 from grader.gradebook import read_gradebook
 from grader.result import CheckResult, Result
 from tests.answers import write
+from tests.report.pages.samples import parsed
 
 HEADER = "student,exercise,file,score,reason\n"
 
@@ -22,10 +24,10 @@ def answer(exercise, passes=10, remark=""):
     return f"def solve_{exercise}():\n    return {passes}  # {remark}\n"
 
 
-def write_exercise(course, id, points=1, strictness=0, title="Sample"):
+def write_exercise(course, id, points=1, strictness=0, title="Sample", **fields):
     """Check number n is passed by an answer that returns more than n + strictness."""
     checks = [{"id": f"c{n}", "title": f"Check {n}", "points": points, "aim": True} for n in range(10)]
-    manifest = {"title": title, "file": f"{id}.py", "entry": f"solve_{id}", "checks": checks}
+    manifest = {"title": title, "file": f"{id}.py", "entry": f"solve_{id}", "checks": checks} | fields
     test = "def test_c{0}(submission):\n    assert submission.call('solve_{1}').result > {0} + STRICTNESS\n"
     folder = course / "exercises" / id
     write(folder / "exercise.yaml", yaml.safe_dump(manifest, default_flow_style=None))
@@ -65,6 +67,22 @@ class Class:
 
     def decide(self, *lines):
         write(self.out / "overrides.csv", HEADER + "\n".join(lines))
+
+    def mark(self, *lines):
+        write(self.out / "marks.csv", "student,item,points,comment,exercise,line,confirmed\n" + "\n".join(lines))
+
+    def extend(self, *lines):
+        write(self.out / "extensions.csv", "student,until,days\n" + "\n".join(lines))
+
+    def groups(self, *lines):
+        return write(self.folder / "groups.csv", "group,student\n" + "\n".join(lines))
+
+    def page(self, name):
+        return parsed((self.out / name).read_text("utf-8"))
+
+    @property
+    def said(self):
+        return "\n".join(summary(self.outcome, self.out))
 
     def note(self, student):
         return next(row["note"] for row in self.table("grades.csv") if row["student_id"] == student)

@@ -70,7 +70,7 @@ def test_an_existing_score_is_replaced_only_on_request(tmp_path, existing):
         (CANVAS.replace(",103,", ",,"), 1, Reason.LOCKED),
         (BRIGHTSPACE.replace(",12.5,D,0,#", ""), 1, Reason.LOCKED),
         (CANVAS, None, Reason.UNRESOLVED),
-        (CANVAS, 1.5, Reason.UNRESOLVED),
+        (CANVAS, -0.5, Reason.UNRESOLVED),
         (CANVAS, float("nan"), Reason.UNRESOLVED),
     ],
 )

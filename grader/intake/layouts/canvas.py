@@ -41,6 +41,7 @@ def read(nodes: list[Node]) -> Layout:
                 {"canvas_id": parts["id"] or ""},
                 late=bool(parts["late"] or parts.get("late_anon")),
                 review=review,
+                attachment=parts["attachment"] or "",
             )
         )
     # In `alpha_2031_03_lab.py` the number is a year that the whole class shares.

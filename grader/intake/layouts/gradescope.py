@@ -47,7 +47,7 @@ def read(nodes: list[Node]) -> Layout:
             student_id = person.sid or person.email or f"{key}-{place}"
             aliases = {"sis_id": person.sid, "email": person.email}
             at = _time(entry.created_at)
-            uploads.append(Upload(student_id, person.name, content, aliases, at, review=review))
+            uploads.append(Upload(student_id, person.name, content, aliases, at, review=review, shared_as=key))
     return Layout("Gradescope", uploads, list(by_name.values()))
 
 

@@ -19,6 +19,8 @@ class Upload(Struct, frozen=True):
     at: datetime | None = None
     late: bool | None = None
     review: str = ""
+    attachment: str = ""  # Canvas's id for the file
+    shared_as: str = ""  # the same for each member of a Gradescope group
 
 
 class Layout(Struct, frozen=True):

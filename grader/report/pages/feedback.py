@@ -17,14 +17,37 @@ from grader.submission.files import Submission
 MAX_PRINTED = 4000  # characters for each check
 
 
+class Comment(Struct, frozen=True):
+    """A mark from staff."""
+
+    item: str
+    points: float | None
+    max_points: float | None  # set for an item that everyone is graded on
+    text: str
+    file: str = ""
+    line: int | None = None
+
+
 class Section(Struct, frozen=True):
     exercise: str
     title: str
-    max_score: int
-    score: float | None  # what counts, which staff may have changed; None when there is no score yet
+    max_score: float
+    score: float | None  # for the checks, which staff may have changed; None when there is no score yet
     result: Result | None
     submission: Submission | None
     remark: str = ""
+    comments: list[Comment] = []
+    max_staff_points: float = 0
+    days_late: int = 0
+    penalty: float = 0
+
+    @property
+    def total(self) -> float | None:
+        return None if self.score is None else self.score + _points(self.comments) - self.penalty
+
+    @property
+    def max_total(self) -> float:
+        return self.max_score + self.max_staff_points
 
 
 class _Mistake(NamedTuple):
@@ -46,16 +69,20 @@ class _Details(NamedTuple):
     listings: list[Listing]
     shown_lines: dict[tuple[str, int], int]  # the number of the listing that holds each marked line
     printed: list[_Printed]
+    comments_at: dict[tuple[str, int], list[Comment]]
 
 
-def feedback_page(student: str, sections: Sequence[Section]) -> str:
-    scores = [section.score for section in sections if section.score is not None]
+def feedback_page(student: str, sections: Sequence[Section], comments: Sequence[Comment] = (), group: str = "") -> str:
+    """`comments` are about the hand-in as a whole."""
+    scores = [section.total for section in sections if section.total is not None]
     return render(
         "feedback",
         student=student,
         sections=[(section, _details(section)) for section in sections],
-        total=sum(scores) if len(scores) == len(sections) else None,
-        max_total=sum(section.max_score for section in sections),
+        comments=comments,
+        group=group,
+        total=max(0, sum(scores) + _points(comments)) if len(scores) == len(sections) else None,
+        max_total=sum(section.max_total for section in sections),
         comparison=comparison,
         effect_of=effect_of,
         thread_names=thread_names,
@@ -64,11 +91,19 @@ def feedback_page(student: str, sections: Sequence[Section]) -> str:
     )
 
 
+def _points(comments: Sequence[Comment]) -> float:
+    return sum(comment.points or 0 for comment in comments)
+
+
 def _details(section: Section) -> _Details:
     checks = section.result.checks if section.result else []
     failures = distinct_failures(section.result) if section.result else []
     findings = [finding for _, finding in failures]
-    code = listings(section.submission, findings) if section.submission else []
+    comments_at: dict[tuple[str, int], list[Comment]] = {}
+    for comment in section.comments:
+        if comment.line:
+            comments_at.setdefault((comment.file, comment.line), []).append(comment)
+    code = listings(section.submission, findings, comments_at) if section.submission else []
     return _Details(
         [(check, measured_in(check), _mistakes_of(check, findings)) for check in checks],
         [
@@ -76,8 +111,14 @@ def _details(section: Section) -> _Details:
             for check, finding in failures
         ],
         code,
-        {(each.file, line.number): n for n, each in enumerate(code, 1) for line in each.lines if line.markers},
+        {
+            (each.file, line.number): n
+            for n, each in enumerate(code, 1)
+            for line in each.lines
+            if line.markers or (each.file, line.number) in comments_at
+        },
         _printed(checks),
+        comments_at,
     )
 
 

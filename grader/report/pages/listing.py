@@ -1,7 +1,7 @@
 """A submission as numbered lines, with the mistakes marked and a bound on how much is shown."""
 
 import codecs
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from grader.result import Finding
@@ -30,8 +30,13 @@ class Listing(NamedTuple):
     left_out_after: int
 
 
-def listings(submission: Submission, findings: Sequence[Finding]) -> list[Listing]:
+def listings(
+    submission: Submission, findings: Sequence[Finding], commented: Collection[tuple[str, int]]
+) -> list[Listing]:
+    """`commented` are the files and lines that staff wrote about. They are always shown."""
     markers = _markers(findings)
+    for file, line in commented:
+        markers.setdefault(file, {}).setdefault(line, [])
     room, found = MOST_LINES, []
     for file in dict.fromkeys([submission.name, *submission.helpers]):
         found.append(_listing(file, submission.files[file], markers.get(file, {}), room))

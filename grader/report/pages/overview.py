@@ -20,7 +20,7 @@ STATUSES = {"grader-error": "Grader error", "needs-review": "Needs review", "mis
 class ExerciseColumn(Struct, frozen=True):
     id: str
     title: str
-    max_score: int
+    max_score: float
     checks: dict[str, str]  # title by check id
 
 
@@ -28,7 +28,6 @@ class Mark(Struct, frozen=True):
     score: float | None
     passed: list[str] | None  # ids of the checks passed; None when nothing was graded
     mistakes: list[str]
-    final: bool = True  # False while it needs review, or the grader has failed
 
 
 class StudentRow(Struct, frozen=True):
@@ -41,6 +40,20 @@ class StudentRow(Struct, frozen=True):
     total: float | None
     marks: dict[str, Mark]  # by exercise id
     page: str  # relative URL of their feedback page
+    group: str = ""
+    staff_points: float | None = None  # None if staff have left no mark
+    penalty: float = 0
+
+
+class Copies(Struct, frozen=True):
+    """Hand-ins that differ only in spacing, comments and names."""
+
+    exercise: str
+    hand_ins: list[list[str]]  # each with the ids of its students
+    compared: int  # how many hand-ins the class has for this exercise
+    statements: int
+    solution: str  # the file name of the course's solution that they equal, if any
+    identical: bool  # byte for byte
 
 
 class _Summary(NamedTuple):
@@ -57,7 +70,12 @@ class _CommonMistake(NamedTuple):
     topic: str
 
 
-def overview_page(exercises: Sequence[ExerciseColumn], students: Sequence[StudentRow], notes: Sequence[str]) -> str:
+def overview_page(
+    exercises: Sequence[ExerciseColumn],
+    students: Sequence[StudentRow],
+    notes: Sequence[str],
+    copies: Sequence[Copies] = (),
+) -> str:
     urgency = {status: rank for rank, status in enumerate(STATUSES)}
     rows = sorted(students, key=lambda row: (urgency[row.status], (row.name or row.student_id).casefold()))
     # Those who handed in nothing say nothing of how hard the exercises were.
@@ -80,6 +98,13 @@ def overview_page(exercises: Sequence[ExerciseColumn], students: Sequence[Studen
         urgency=urgency,
         counts=Counter(row.status for row in rows),
         dated=any(row.submitted_at or row.late for row in rows),
+        late=sum(bool(row.late) for row in rows) if any(row.late is not None for row in rows) else None,
+        grouped=any(row.group for row in rows),
+        marked=any(row.staff_points is not None for row in rows),
+        penalised=any(row.penalty for row in rows),
+        # A long answer that few share says the most.
+        copies=sorted(copies, key=lambda each: -each.statements / len(each.hand_ins)),
+        by_id={row.student_id: row for row in rows},
         max_total=max_total,
         scored=len(totals),
         mean=statistics.fmean(totals) if totals else None,
@@ -97,9 +122,10 @@ def _summary(exercise: ExerciseColumn, students: Sequence[StudentRow]) -> _Summa
     return _Summary(exercise, len(marks), passes, Counter(kind for mark in marks for kind in mark.mistakes))
 
 
-def _bands(totals: list[float], max_total: int) -> list[tuple[str, int]]:
+def _bands(totals: list[float], max_total: float) -> list[tuple[str, int]]:
     """How many totals fall in each band, from the top. Full marks are a band of their own."""
     width = max(1, math.ceil(max_total / MAX_BANDS))
     counts = Counter(max_total if total >= max_total else int(max(0, total) // width) * width for total in totals)
-    lower = [(f"{low} to <{min(low + width, max_total)}", counts[low]) for low in range(0, max_total, width)]
+    lows = range(0, math.ceil(max_total), width)
+    lower = [(f"{low} to <{min(low + width, max_total):g}", counts[low]) for low in lows]
     return [("Full marks", counts[max_total]), *reversed(lower)]

@@ -2,8 +2,8 @@
 
 from html.parser import HTMLParser
 
-from grader.report.pages.feedback import Section, feedback_page
-from grader.report.pages.overview import ExerciseColumn, Mark, StudentRow, overview_page
+from grader.report.pages.feedback import Comment, Section, feedback_page
+from grader.report.pages.overview import Copies, ExerciseColumn, Mark, StudentRow, overview_page
 from grader.result import CheckResult, Finding, Kind, Measurement, Result, Row, SourceLine, Span, Timeline
 from grader.submission.files import Submission
 
@@ -49,12 +49,19 @@ def feedback_saying(text):
         notes=[text],
     )  # fmt: skip
     submission = Submission(text, f"x{text}".encode(errors="surrogatepass"))
-    return feedback_page(text, [Section(text, text, 5, 1, result, submission, text)] * 2)
+    comments = [Comment(text, -1, None, text, text, 1)]
+    return feedback_page(
+        text, [Section(text, text, 5, 1, result, submission, text, comments, 2, 1, 1)] * 2, comments, text
+    )
 
 
 def overview_saying(text):
-    row = StudentRow(text, text, "needs-review", text, text, True, 1, {text: Mark(1, [text], [Kind.RAISED])}, text)
-    return overview_page([ExerciseColumn(text, text, 5, {text: text})], [row], [text])
+    row = StudentRow(
+        text, text, "needs-review", text, text, True, 1, {text: Mark(1, [text], [Kind.RAISED])}, text, text, 1, 1
+    )
+    return overview_page(
+        [ExerciseColumn(text, text, 5, {text: text})], [row], [text], [Copies(text, [[text]] * 13, 20, 5, text, True)]
+    )
 
 
 class Element:

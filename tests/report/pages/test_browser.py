@@ -1,10 +1,12 @@
 import shutil
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
+from grader.report.pages.feedback import Comment, feedback_page
 from grader.report.pages.overview import overview_page
-from tests.report.pages.samples import EXERCISE, feedback_saying, overview_saying, student
+from tests.report.pages.samples import EXERCISE, check, feedback_saying, overview_saying, section, student
 
 CLASS = [student("Alpha", 9), student("Béta", 10, note="Sent by e-mail"), student("Gamma", None), student("Delta", 2.5)]
 both_pages = pytest.mark.parametrize("saying", [feedback_saying, overview_saying])
@@ -124,3 +126,12 @@ def test_every_student_can_be_shown(visit, how):
     elif how == "print":
         page.pdf()
     assert len(names(page)) == 120
+
+
+def test_a_staff_comment_leads_to_its_line_however_far_down_that_is(visit):
+    comments = [Comment("Naming", -0.5, None, "Say what\nit counts.", "answer.py", 1500)]
+    long = replace(section(check(), source=b"pass\n" * 1499 + b"n = 0\n" + b"pass\n" * 99), comments=comments)
+    page = visit(feedback_page("Ann", [long]), viewport={"width": 360, "height": 640})
+    page.get_by_role("link", name="answer.py:1500").click()
+    assert page.locator(":target").inner_text().split("\n") == ["n = 0", "Staff: Naming -0.5", "Say what", "it counts."]
+    assert 0 < page.locator(":target").bounding_box()["y"] < 640
