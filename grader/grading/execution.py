@@ -14,6 +14,7 @@ from grader.inside.protocol.host import CallLimits, Task, Trace, Work
 from grader.inside.protocol.reports import (
     Counts,
     Error,
+    Event,
     Launched,
     LoopRan,
     Notice,
@@ -182,6 +183,13 @@ class Execution:
             self.trace.wakeups, self.trace.most_threads, self.trace.most_processes, len(self.trace.children_left)
         )
         return Counts(*map(max, seen, *self.reports.of(Counts)[:1], seen))
+
+    def events(self, kind: str) -> list[tuple[float, Event]]:
+        return [(self.seconds(moment), each) for moment, _, each in self.reports.stamped(Event) if each.kind == kind]
+
+    @property
+    def returned_at(self) -> list[Place]:
+        return [self.outcome.place] if self.outcome and self.outcome.place else []
 
     def launch_of(self, pids: list[int] | None) -> list[Place]:
         """The lines that started one of those processes, with 0 for any thread. None is any process."""

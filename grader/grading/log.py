@@ -30,4 +30,4 @@ class LoggedCall(NamedTuple):
     @property
     def at(self) -> str:
         """In an assertion's message, this becomes " at file.py:9", and the finding points there."""
-        return f"{{at:{self.number}}}"
+        return f"{{at:call:{self.number}}}"

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, Literal
 
+from grader.grading.blame import Lines
 from grader.grading.execution import SAME_MOMENT, Execution
 from grader.grading.log import LoggedCall
 from grader.grading.measure import Measure, Topic
@@ -23,6 +24,8 @@ class Evidence:
 
 class Run:
     """Reading an attribute notes it as evidence, and fails the check if the call did not get to its end."""
+
+    at = Lines()
 
     def __init__(self, execution: Execution, evidence: Evidence) -> None:
         self._execution, self._evidence = execution, evidence

@@ -1,5 +1,7 @@
 """What a rule gives back, and what the rules share."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,6 +10,7 @@ from grader.grading.log import LoggedCall
 from grader.inside.protocol.reports import Place
 
 HERE = "\0"  # in a message, stands for " at file.py:9", or for nothing where no line is to blame
+_CONTROL_FLOW = ("StopIteration", "StopAsyncIteration", "BlockingIOError", "Empty", "QueueEmpty", "KeyError")
 
 
 class Cause(NamedTuple):
@@ -45,6 +48,23 @@ def where_caller_waits(execution: Execution) -> list[Place]:
     """Above all, where it waited while work was still to be started."""
     last_start = execution.calls[-1].start if execution.calls else 0
     return longest_wait(execution, [(0, last_start)])[0] or longest_wait(execution, [(0, execution.duration)])[0]
+
+
+def what_limits(execution: Execution, at_once: int) -> list[Place]:
+    """The lock or semaphore at which work queued, or the pool of just that size. Else where the caller waits."""
+    last_start = execution.calls[-1].start if execution.calls else 0
+    queues = Counter(tuple(event.stack) for moment, event in execution.events("queued") if moment < last_start)
+    pools = [event.stack for _, event in execution.events("pool") if event.detail == str(at_once)]
+    return (
+        list(max(queues, key=queues.__getitem__, default=())) or next(iter(pools), []) or where_caller_waits(execution)
+    )
+
+
+def where_caught(execution: Execution, until: float = math.inf) -> list[Place]:
+    """The last `except` that ran since the first failure. One that is about reading or waiting is passed over."""
+    failed = min((call.end for call in execution.calls if call.fate != "answers"), default=0)
+    caught = (event for moment, event in reversed(execution.events("caught")) if failed <= moment <= until)
+    return next((event.stack for event in caught if event.detail not in _CONTROL_FLOW), [])
 
 
 def where_threads_wait(execution: Execution) -> tuple[list[Place], list[Place]]:

@@ -1,13 +1,22 @@
 """One finding for a failed check: the root cause, and never what follows from it."""
 
-import re
 from functools import partial
 from typing import Any
 
 from grader.course.manifest import Manifest
+from grader.grading.blame import MARKER, stack_in
 from grader.grading.describing import show_difference, without_secrets
 from grader.grading.diagnosis import crashes, resources, results, timing
-from grader.grading.diagnosis.cause import HERE, Cause, CheckFailed, where_caller_waits, where_threads_wait
+from grader.grading.diagnosis.cause import (
+    HERE,
+    Cause,
+    CheckFailed,
+    longest_wait,
+    what_limits,
+    where_caller_waits,
+    where_caught,
+    where_threads_wait,
+)
 from grader.grading.diagnosis.story import Telling, tell_deadlock, tell_race
 from grader.grading.execution import Execution
 from grader.grading.measure import Measure, Topic
@@ -20,7 +29,6 @@ from grader.submission.files import Submission
 from grader.wording import plural
 
 MAX_MESSAGE, MAX_CODE, MAX_VALUE = 700, 200, 300
-_AT = re.compile(r"\{at(?::(\d+))?\}")
 _ORDER_HINT = (
     "Your code works in one order of its threads, tasks or processes, but not in another. Do not rely on the order."
 )
@@ -37,10 +45,10 @@ def diagnose(
         cause = _mishap(execution, evidence, manifest) or _compared(
             cause or _cause_by_topic(execution, evidence), evidence, remark
         )
-    cause = cause or Cause(Kind.WRONG_RESULT, _AT.sub("", remark) or "The outcome is not what this check expects.")
+    cause = cause or Cause(Kind.WRONG_RESULT, MARKER.sub("", remark) or "The outcome is not what this check expects.")
     story = None
     if execution:
-        cause, story = _with_story(cause, execution, manifest, lines)
+        cause, story = _with_story(_with_wrong_thread(cause, execution), execution, manifest, lines)
     stack = lines(cause.stack)
     finding = Finding(
         kind=cause.kind,
@@ -72,20 +80,53 @@ def _suites_own(remark: str, manifest: Manifest, execution: Execution | None) ->
     kind, _, message = remark.partition(": ")
     if kind not in manifest.mistakes and not general_kind(kind):
         return None
-    cause = Cause(kind, _AT.sub(HERE, message))
-    if not execution or not (marker := _AT.search(message)):
+    cause = Cause(kind, MARKER.sub(HERE, message))
+    if not execution:
         return cause
-    if marker[1] and int(marker[1]) < len(execution.calls):
-        call = execution.calls[int(marker[1])]
-        return cause._replace(stack=call.stack, call=call)
-    if execution.trace.ending == "stopped":
-        stack, others = where_threads_wait(execution)
-        return cause._replace(
-            message=_AT.sub(f", while your code waited{HERE}" if stack and kind == Kind.NO_REPLY else HERE, message),
-            stack=stack,
-            other_threads=others,
-        )
-    return cause._replace(stack=where_caller_waits(execution))
+    if not (marker := MARKER.search(message)):
+        return cause._replace(stack=_usual_place(kind, execution))
+    match marker[1], (marker[2] or "").split(":"):
+        case "call", [number] if number.isdigit() and int(number) < len(execution.calls):
+            call = execution.calls[int(number)]
+            return cause._replace(stack=call.stack, call=call)
+        case "stack", [detail]:
+            return cause._replace(stack=stack_in(detail))
+        case "waiting", [start, end]:
+            return cause._replace(stack=longest_wait(execution, [(float(start), float(end))])[0])
+        case "returned", _:
+            return cause._replace(stack=execution.returned_at)
+        case "caught", _:
+            return cause._replace(stack=where_caught(execution))
+        case "started", _:
+            return cause._replace(stack=execution.launch_of(None) or execution.launch_of([0]))
+        case "limited", _:
+            return cause._replace(stack=what_limits(execution, execution.overlap.most))
+    if execution.trace.ending != "stopped":
+        return cause._replace(stack=where_caller_waits(execution))
+    stack, others = where_threads_wait(execution)
+    here = f", while your code waited{HERE}" if stack and kind == Kind.NO_REPLY else HERE
+    return Cause(kind, MARKER.sub(here, message), stack, others)
+
+
+def _usual_place(kind: str, execution: Execution) -> list[Place]:
+    """For a general kind that a suite names without a marker."""
+    if kind in (Kind.SEQUENTIAL, Kind.TOO_FEW_AT_ONCE):
+        return what_limits(execution, execution.overlap.most)
+    return where_caught(execution) if kind == Kind.ERROR_SWALLOWED else []
+
+
+def _with_wrong_thread(cause: Cause, execution: Execution) -> Cause:
+    """An event loop that another thread changes is not woken, so it hangs or goes on late."""
+    events = execution.events("wrong-thread")
+    if not events or cause.kind not in (Kind.DEADLOCK, Kind.LIMIT, Kind.NEEDLESS_WAIT):
+        return cause
+    message = f"Another thread changes a future of the event loop{HERE}, which does not wake the loop. "
+    return cause._replace(
+        message=message + cause.message.replace(HERE, ""),
+        stack=events[0][1].stack,
+        other_threads=(cause.stack or [])[-1:],
+        hint="asyncio's objects are not thread-safe. From another thread, use `loop.call_soon_threadsafe`.",
+    )
 
 
 def _mishap(execution: Execution, evidence: Evidence, manifest: Manifest) -> Cause | None:
@@ -141,7 +182,7 @@ def _compared(cause: Cause | None, evidence: Evidence, remark: str) -> Cause | N
         actual, expected = expected, actual
     if isinstance(actual, Measure) or evidence.topic not in (Topic.RESULT, Topic.OWN):
         return cause
-    cause = cause or Cause(Kind.WRONG_RESULT, _AT.sub("", remark) or "The outcome is not what this check expects.")
+    cause = cause or Cause(Kind.WRONG_RESULT, MARKER.sub("", remark) or "The outcome is not what this check expects.")
     got, wanted = show_difference(actual, expected, execution)
     return cause._replace(actual=got, expected=wanted)
 

@@ -1,6 +1,6 @@
 """Calls that were right, but used more or less of something than a check allows."""
 
-from grader.grading.diagnosis.cause import HERE, Cause, where_caller_waits
+from grader.grading.diagnosis.cause import HERE, Cause, what_limits, where_caller_waits
 from grader.grading.execution import Execution
 from grader.grading.measure import Topic
 from grader.kinds import Kind
@@ -10,6 +10,10 @@ from grader.wording import count
 
 def out_of_bounds(execution: Execution, topic: Topic, failed: Measurement) -> Cause | None:
     value, stack = failed.value, where_caller_waits(execution)
+    if topic is Topic.WAKEUPS and (polls := execution.events("polled")):
+        stack = polls[0][1].stack
+    if topic is Topic.AT_ONCE and value < failed.bound:
+        stack = what_limits(execution, int(value))
     too_many = value > failed.bound or failed.relation == "<"
     if topic is Topic.AT_ONCE and not too_many:
         kind = Kind.SEQUENTIAL if value <= 1 else Kind.TOO_FEW_AT_ONCE

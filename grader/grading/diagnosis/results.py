@@ -3,7 +3,7 @@
 from typing import Any
 
 from grader.grading.describing import show
-from grader.grading.diagnosis.cause import HERE, Cause
+from grader.grading.diagnosis.cause import HERE, Cause, longest_wait, where_caller_waits, where_caught
 from grader.grading.execution import Execution
 from grader.grading.reports import Opaque
 from grader.kinds import Kind
@@ -20,12 +20,17 @@ def never_awaited(execution: Execution) -> Cause | None:
     for item in execution.value if isinstance(execution.value, list) else [execution.value]:
         if isinstance(item, Opaque) and item.description in _AWAITABLE:
             pending = _described(Opaque(item.description.replace("_Gathering", "")), execution)
-            return Cause(Kind.NEVER_AWAITED, f"You returned {pending}, without waiting for its result.")
+            return Cause(
+                Kind.NEVER_AWAITED, f"You returned {pending}, without waiting for its result.", execution.returned_at
+            )
     return None
 
 
 def wrong_result(execution: Execution, actual: Any, expected: Any) -> Cause:
     cause = _difference(execution, actual, expected)
+    # An order comes from where the results are collected.
+    collected_at = where_caller_waits(execution) if cause.kind is Kind.WRONG_ORDER else []
+    cause = cause._replace(stack=collected_at or execution.returned_at)
     if (
         cause.kind is Kind.WRONG_RESULT
         and isinstance(actual, list)
@@ -64,14 +69,19 @@ def error_swallowed(execution: Execution, wanted: str) -> Cause:
         return Cause(Kind.WRONG_RESULT, f"You returned {_described(execution.value, execution)}, not finished results.")
     if not execution.failure_dealt and not execution.failure_staged:
         returned = _described(execution.value, execution)
-        return Cause(Kind.ERROR_SWALLOWED, f"You returned {returned}, where {wanted} should reach the caller.")
+        return Cause(
+            Kind.ERROR_SWALLOWED,
+            f"You returned {returned}, where {wanted} should reach the caller.",
+            execution.returned_at,
+        )
     if not execution.failure_dealt:
         return Cause(Kind.WRONG_RESULT, f"Your code returned before all the {plural(execution.noun)} were done.")
     message = (
         f"One {execution.noun} failed, but your code returned as if all were well; {wanted} should reach the caller."
     )
     failed = next(call for call in execution.calls if call.fate in ("fails", "crashes"))
-    return Cause(Kind.ERROR_SWALLOWED, message, failed.stack, call=failed)
+    waiting = longest_wait(execution, [(failed.end - 0.001, failed.end)])[0]
+    return Cause(Kind.ERROR_SWALLOWED, message, where_caught(execution) or waiting or failed.stack, call=failed)
 
 
 def _described(value: Any, execution: Execution) -> str:

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from grader.grading.diagnosis.cause import HERE, Cause, longest_wait, where_caller_waits
+from grader.grading.diagnosis.cause import HERE, Cause, longest_wait, what_limits, where_caller_waits
 from grader.grading.execution import Execution
 from grader.inside.settings import CORES
 from grader.kinds import Kind
@@ -66,16 +66,16 @@ def too_slow(execution: Execution, allowed: float) -> Cause:
         return blocked
     if total > 1 and at_once == 1:
         message = f"The {total} {nouns} ran one after another: your code waited{HERE} for each to end."
-        return Cause(Kind.SEQUENTIAL, message, stack)
+        return Cause(Kind.SEQUENTIAL, message, what_limits(execution, 1))
     if on_cores and total > 1 and processes_at_once == 1:
         message = f"The {nouns} overlapped, but within one process, so they took turns on one of {CORES} cores."
         return Cause(Kind.ONE_PROCESS, message, stack)
     if on_cores and processes_at_once < min(total, CORES):
         message = f"Only {processes_at_once} of the {CORES} cores ever had work at once; the others stood idle."
-        return Cause(Kind.TOO_FEW_AT_ONCE, message, stack)
+        return Cause(Kind.TOO_FEW_AT_ONCE, message, what_limits(execution, processes_at_once))
     if not on_cores and at_once < total:
         message = f"At most {at_once} of the {total} {nouns} were under way at once; the rest started later."
-        return Cause(Kind.TOO_FEW_AT_ONCE, message, stack)
+        return Cause(Kind.TOO_FEW_AT_ONCE, message, what_limits(execution, at_once))
     if not on_cores or busy < allowed:
         idle_at = longest_wait(execution, _gaps(execution))[0] or stack
         return Cause(

@@ -12,6 +12,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from grader.errors import CourseError
+from grader.grading.blame import marker_for
 from grader.grading.hosting.loop import Loop, Task
 from grader.grading.log import LoggedCall
 from grader.grading.reports import Opaque, opaque, read_origin
@@ -161,7 +162,7 @@ class Services:
                     lambda *call: self._loop.actions.append(CallBack(process, self.pack([content, *call])))
                 )
             if tag == "error":
-                return SubmissionError([str(name) for name in content[0]], str(content[1]))
+                return SubmissionError([str(name) for name in content[0]], str(content[1]), content[2])
             return opaque(tag, content)
 
         return other
@@ -170,8 +171,9 @@ class Services:
 class SubmissionError(Exception):
     """An exception that the submission passed to a service."""
 
-    def __init__(self, types: list[str], message: str) -> None:
+    def __init__(self, types: list[str], message: str, stack: Any) -> None:
         super().__init__(message)
+        self.at = marker_for(stack)  # where it was raised
         self.types = types  # the names of its class and of the base classes
 
 

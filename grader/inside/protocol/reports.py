@@ -28,6 +28,7 @@ class Outcome(NamedTuple):
     kind: Literal["returned", "raised", "missing"]
     value: Any = None  # packed; for "missing", the name that the module does not define
     error: Error | None = None
+    place: Place | None = None  # of the last `return`
 
 
 class Origin(NamedTuple):
@@ -48,6 +49,14 @@ class Launched(NamedTuple):
     pid: int  # 0 for a thread
     stack: list[Place]
     is_program: bool = False  # and not just a fork
+
+
+class Event(NamedTuple):
+    """Something at a line of the student's that may explain a failure."""
+
+    kind: Literal["caught", "queued", "polled", "pool", "wrong-thread"]
+    stack: list[Place]
+    detail: str = ""  # the exception's class, or the pool's size
 
 
 class Waiting(NamedTuple):
@@ -147,4 +156,6 @@ class Shared(NamedTuple):
     key: str
 
 
-AnyReport = Requested | Launched | Waiting | LoopRan | Notice | Snapshot | Counts | Segment | TiesMatter | Shared
+AnyReport = (
+    Requested | Launched | Event | Waiting | LoopRan | Notice | Snapshot | Counts | Segment | TiesMatter | Shared
+)

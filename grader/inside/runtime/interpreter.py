@@ -7,6 +7,7 @@ from contextlib import nullcontext, suppress
 from typing import Any
 
 from grader.inside.runtime import link, loader
+from grader.inside.runtime.events import watch_events
 from grader.inside.runtime.machine import pin_machine
 from grader.inside.runtime.notices import watch_for_mistakes
 from grader.inside.runtime.patching import rebind_early_imports, when_imported
@@ -31,6 +32,7 @@ def prepare_interpreter(settings: Settings) -> None:
     link.clock.on_callback = run_callback
     rebind_early_imports()
     watch_for_mistakes()
+    watch_events()
     loader.install(settings)
 
 

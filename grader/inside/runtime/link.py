@@ -89,5 +89,9 @@ class ProcessClock(ABC):
     def report(self, report: Message) -> None:
         self.send(Report(to_text(report)))
 
+    def queue_report(self, report: Message) -> None:
+        """For one that may wait until the process is idle."""
+        self.report(report)
+
 
 clock: ProcessClock  # see interpreter.py

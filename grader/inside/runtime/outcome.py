@@ -1,5 +1,6 @@
 """What a call returned or raised, as plain data. None of the submission's objects leaves its process."""
 
+import builtins
 import os
 import warnings
 from types import CoroutineType
@@ -18,8 +19,10 @@ def describe_value(value: object) -> Outcome:
         if isinstance(item, CoroutineType):
             warnings._warn_unawaited_coroutine(item)  # type: ignore[attr-defined]
 
+    returned = getattr(getattr(builtins, "__grade__", None), "returned", None)
+    place = next(iter(own_places([returned] if returned else [])), None)
     try:
-        return Outcome("returned", pack(value, other))
+        return Outcome("returned", pack(value, other), place=place)
     except TooLarge:
         return Outcome("returned", {"object": f"{type(value).__name__[:100]} too large or too deeply nested to check"})
 

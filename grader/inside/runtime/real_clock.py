@@ -26,7 +26,7 @@ from grader.inside.protocol.process import (
 )
 from grader.inside.protocol.reports import Counts, Origin, Outcome, Snapshot
 from grader.inside.runtime import loader
-from grader.inside.runtime.frames import innermost_places
+from grader.inside.runtime.events import places
 from grader.inside.runtime.inspection import Inspector
 from grader.inside.runtime.link import Link, ProcessClock
 from grader.inside.runtime.loops import LoopWatch, Progress
@@ -69,7 +69,7 @@ class RealClock(ProcessClock):
             self._link.send([message])
 
     def origin(self) -> Origin:
-        return Origin("", innermost_places())
+        return Origin("", places())
 
     def start_call(self, is_work: bool, payload: str, on_reply: Callable[[Reply], object]) -> int:
         self._calls[id := next(self._ids)] = on_reply

@@ -11,6 +11,7 @@ from typing import Any
 from grader.inside.protocol.process import Reply
 from grader.inside.protocol.values import DUNDER_OPERATIONS, pack, unpack
 from grader.inside.runtime import link
+from grader.inside.runtime.frames import own_places, places_in_traceback
 from grader.inside.runtime.launch import remote_names
 from grader.inside.runtime.notices import report_errors
 from grader.inside.runtime.patching import Function
@@ -120,7 +121,8 @@ def _pack_other(value: Any) -> Any:
     if name := _service_names.get(type(value)):
         return {"service": [name, vars(value).get(HANDLE)]}
     if isinstance(value, BaseException):
-        return {"error": [[kind.__name__ for kind in type(value).__mro__], str(value)[:500]]}
+        raised_at = [list(place) for place in own_places(places_in_traceback(value.__traceback__))[-3:]]
+        return {"error": [[kind.__name__ for kind in type(value).__mro__], str(value)[:500], raised_at]}
     if callable(value) and not isinstance(value, type):
         _callbacks.append(value)
         return {"callback": len(_callbacks) - 1}

@@ -43,7 +43,7 @@ def compile_all(own: dict[str, bytes], provided: dict[str, bytes]) -> Compiled:
         sys.setrecursionlimit(40 * limit)
         try:
             for path, tree in trees.items():
-                tree.body = _Rewriter(compiled, tree, stored).block(tree.body)
+                tree.body = _Rewriter(compiled, path, tree, stored).block(tree.body)
                 compiled.files[path] = own[path], compile(tree, path, "exec", dont_inherit=True)
         finally:
             sys.setrecursionlimit(limit)
@@ -60,8 +60,8 @@ def _stored_attributes(trees: list[ast.Module]) -> Callable[[str], bool]:
 
 
 class _Rewriter:
-    def __init__(self, compiled: Compiled, module: ast.Module, is_stored: Callable[[str], bool]) -> None:
-        self._compiled, self._is_stored = compiled, is_stored
+    def __init__(self, compiled: Compiled, path: str, module: ast.Module, is_stored: Callable[[str], bool]) -> None:
+        self._compiled, self._path, self._is_stored = compiled, path, is_stored
         self._shared = shared_names(module)
         self._class_name = ""
         self._in_class_body = self._in_try = False
@@ -76,6 +76,10 @@ class _Rewriter:
             return [*self._import_checks(node), node]
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             return [self._definition(node)]
+        if isinstance(node, ast.Return) and node.value:
+            note = f"{HOOKS}.returned = {(self._path, node.lineno, '')!r}"  # a wrong result is blamed on its `return`
+            statement = self._guarded(node, self._watch_statement)
+            return [ast.copy_location(ast.Try([statement], [], [], [_at(ast.parse(note).body[0], node)]), node)]
         if isinstance(node, _SIMPLE):
             return [node if self._in_class_body else self._guarded(node, self._watch_statement)]
         is_loop = isinstance(node, Loop) and not self._in_class_body
@@ -87,6 +91,8 @@ class _Rewriter:
             for field in ("body", "orelse", "finalbody"):
                 if hasattr(owner, field):
                     setattr(owner, field, self.block(getattr(owner, field)))
+        for handler in getattr(node, "handlers", ()):
+            handler.body.insert(0, _at(ast.Expr(ast.Call(_hook("caught"), [], [])), handler))
         self._in_try = in_try
         return self._counted(node, (*loop, 1 + len(self._compiled.budgets) - guards)) if is_loop else [node]
 

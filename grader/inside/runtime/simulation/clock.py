@@ -25,7 +25,7 @@ from grader.inside.protocol.process import (
     Welcome,
 )
 from grader.inside.protocol.reports import Launched, Origin, Outcome, Place, Requested
-from grader.inside.runtime.frames import innermost_places
+from grader.inside.runtime.events import places
 from grader.inside.runtime.inspection import Inspector
 from grader.inside.runtime.link import Link, ProcessClock
 from grader.inside.runtime.simulation import chance, files, threads
@@ -96,12 +96,11 @@ class SimulatedClock(ProcessClock):
             self._links[0].send([message])
 
     def queue_report(self, report: Message) -> None:
-        """It goes with the next Idle."""
         self._outbox.append(Report(to_text(report)))
 
     def origin(self) -> Origin:
         me = scheduler.threads.get(_thread.get_ident())
-        return Origin(me.name[:60] if me else "", innermost_places() or (me.origin if me else []))
+        return Origin(me.name[:60] if me else "", places() or (me.origin if me else []))
 
     def finish(self, outcome: Outcome) -> NoReturn:
         if me := scheduler.current():

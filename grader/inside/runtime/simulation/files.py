@@ -13,6 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from grader.inside.runtime.events import note
 from grader.inside.runtime.patching import Function, replace_function, replace_method, when_imported
 from grader.inside.runtime.simulation.page import deadline_in, has_passed
 from grader.inside.runtime.simulation.scheduler import Thread, scheduler
@@ -80,13 +81,21 @@ def _push(peer: _socket.socket) -> None:
 # Waiting for any of several files.
 
 
+def _note_poll(me: Thread) -> None:
+    if me.has_spun:
+        me.has_spun = False
+        note("polled")
+
+
 def _in_order(ready: list[Ready]) -> list[Ready]:
     recorder.woke_tasks(len(ready))
     return ready[::-1] if scheduler.reversed else ready
 
 
 def _select(real: Function, read: Any, write: Any, error: Any, timeout: float | None = None) -> Any:
-    if not (me := scheduler.current()) or (timeout is not None and timeout <= 0):
+    if me := scheduler.current():
+        _note_poll(me)
+    if not me or (timeout is not None and timeout <= 0):
         return real(read, write, error, timeout)
     read, write, error = list(read), list(write), list(error)
     found = _wait_for(me, lambda: any(ready := real(read, write, error, 0)) and ready, deadline_in(timeout))
@@ -103,6 +112,7 @@ def _poll(real: Function, poll: Any, timeout: float | None = None) -> Any:
 def _epoll(real: Function, epoll: Any, timeout: float | None = None, maxevents: int = -1) -> Any:
     if not (me := scheduler.current()):
         return real(epoll, timeout, maxevents)
+    _note_poll(me)
     if not (events := real(epoll, 0, maxevents)) and timeout != 0:
         deadline, poll = None if timeout is None or timeout < 0 else deadline_in(timeout), _new_poll()
         poll.register(epoll.fileno(), _IN)
@@ -136,6 +146,8 @@ def _when_ready(event: int, flags_at: int | None) -> Function:
         flags = args[flags_at] if flags_at is not None and len(args) > flags_at else kwargs.get("flags", 0)
         if (timeout := socket.gettimeout()) != 0 and not (isinstance(flags, int) and flags & _socket.MSG_DONTWAIT):
             _await_socket(me, socket, event, deadline_in(timeout))
+        else:
+            _note_poll(me)
         outcome = real(socket, *args, **kwargs)
         me.activity += 1
         scheduler.wrote()  # reading makes room for a writer

@@ -8,6 +8,7 @@ from types import FrameType
 from typing import Any
 
 from grader.inside.protocol.reports import ACQUIRE, READ, RELEASE
+from grader.inside.runtime.events import note
 from grader.inside.runtime.frames import innermost_places, own_files
 from grader.inside.runtime.patching import Function, replace_method, set_on_type
 from grader.inside.runtime.simulation.page import deadline_in, has_passed
@@ -60,6 +61,8 @@ def _acquire(me: Thread, real: Function, lock: Any, blocking: bool, timeout: flo
     if not (taken := real(lock, False)) and blocking:
         deadline = deadline_in(None if timeout < 0 else timeout)
         me.lock_step = (lock, site) if is_step else None
+        if is_step:
+            note("queued")
         try:
             while not (taken := real(lock, False)) and not has_passed(deadline):
                 scheduler.wait(me, deadline, key=id(lock))

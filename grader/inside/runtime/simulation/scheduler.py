@@ -49,6 +49,7 @@ class Thread:
         self.lock_budget = 0
         self.reads: dict[tuple[int, int], int] = {}  # since it last wrote or waited
         self.spinner: Any = None
+        self.has_spun = False
 
     def history(self) -> set[int]:
         """The latest steps that come before whatever this thread does now."""

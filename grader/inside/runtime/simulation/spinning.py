@@ -115,6 +115,7 @@ def loop(number: int, watch: LoopWatch | None) -> tuple[int, LoopWatch]:
     _count(watch.interval * watch.checks_per_turn)
     spinner, was, turns = _spinner_of(me), watch.progress, watch.interval
     progress = watch.look(sys._getframe(1), me.activity - spinner.own_waits, spinner.all_readings)
+    me.has_spun |= progress is Progress.STUCK and not watch.awaits
     if progress is Progress.UNKNOWN:
         pass
     elif watch.read_clock and (

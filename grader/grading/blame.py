@@ -1,0 +1,29 @@
+"""Markers for an assertion's message. Each becomes " at file.py:9", and the finding points at that line."""
+
+import json
+import re
+
+from grader.grading.reports import read_origin
+from grader.inside.protocol.reports import Place
+
+MARKER = re.compile(r"\{at(?::(\w+)(?::([^{}]*))?)?\}")  # with the kind of place, and its detail
+
+
+def marker_for(stack: list[Place]) -> str:
+    return f"{{at:stack:{json.dumps(['Origin', '', stack]).encode().hex()}}}"
+
+
+def stack_in(detail: str) -> list[Place]:
+    return read_origin(bytes.fromhex(detail).decode()).stack
+
+
+class Lines:
+    """A run's `at`."""
+
+    returned = "{at:returned}"
+    caught = "{at:caught}"
+    started = "{at:started}"
+    limited = "{at:limited}"
+
+    def waiting(self, start: float, end: float) -> str:
+        return f"{{at:waiting:{start}:{end}}}"
