@@ -7,9 +7,8 @@ import msgspec
 from rich.console import Console
 
 from grader.ci.conclusion import Conclusion
-from grader.report.prose import WIDEST
 from grader.report.terminal import print_report
-from grader.report.text import harmless
+from grader.report.text import MAX_WIDTH, harmless
 
 
 def without_commands(text: str) -> str:
@@ -25,7 +24,7 @@ def inert(text: str) -> str:
 def report_text(conclusion: Conclusion) -> str:
     console = Console(highlight=False)
     if not console.is_terminal:
-        console.width = WIDEST
+        console.width = MAX_WIDTH
     with console.capture() as captured:
         for result in conclusion.results:
             print_report(result, console)

@@ -11,7 +11,6 @@ from grader.cli.options import course_option
 @course_option
 def command(course_folder: Path | None) -> None:
     """Show the exercises, and your progress."""
-    from grader.cli.progress import exercise_list
-    from grader.report.prose import Look
+    from grader.cli.progress import list_exercises
 
-    click.echo("\n".join(exercise_list(course_folder, Look.of_standard_output())))
+    list_exercises(course_folder)

@@ -1,8 +1,13 @@
 """Options and output that commands share."""
 
+import textwrap
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 course_option = click.option(
     "--course",
@@ -31,10 +36,29 @@ def announce(message: str) -> None:
 
 def say(text: str = "", indent: str = "", colour: str | None = None, bold: bool = False) -> None:
     """One paragraph on standard output, wrapped for a terminal. Later lines hang below the indent."""
-    from grader.report.prose import Look, paragraph
+    from rich.style import Style
+    from rich.text import Text
 
-    look = Look.of_standard_output()
-    click.echo(paragraph(text, look, indent, colour, bold))
+    from grader.report.text import harmless
+
+    console, hanging = standard_output(), " " * len(indent)
+    for given in harmless(text).rstrip().split("\n"):
+        room = max(1, console.width - len(indent))
+        # textwrap, unlike rich, can leave a long path or option in one piece.
+        for line in textwrap.wrap(given, room, break_long_words=False, break_on_hyphens=False) or [""]:
+            console.print(Text.assemble(indent, (line, Style(color=colour, bold=bold))), soft_wrap=True)
+            indent = hanging
+
+
+def standard_output() -> "Console":
+    """Lines in a pipe are not wrapped."""
+    from rich.console import Console
+
+    from grader.report.text import MAX_WIDTH
+
+    console = Console()
+    console.width = min(console.width, MAX_WIDTH) if console.is_terminal else 10_000
+    return console
 
 
 def print_json(value: object) -> None:

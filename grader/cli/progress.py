@@ -4,10 +4,12 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.cli.options import announce, say
+from rich.table import Column, Table
+from rich.text import Text
+
+from grader.cli.options import announce, say, standard_output
 from grader.cli.student import course_for, how_to_get_a_workspace
 from grader.course.exercise import Exercise
-from grader.report.prose import Look, paragraph
 from grader.report.text import one_line
 from grader.submission.progress import Progress, Status, read_progress, status_of
 from grader.submission.search import answer_in, workspace_near
@@ -46,15 +48,25 @@ class _Summary(NamedTuple):
         return f"{label}, best {best}" if was_better else label
 
 
-def exercise_list(course_folder: Path | None, look: Look) -> list[str]:
+def list_exercises(course_folder: Path | None) -> None:
     exercises, workspace = course_for(course_folder).exercises(), workspace_near()
     if workspace is None:
-        rows = [(each.id, f"{each.max_score} points", each.manifest.file, each.manifest.title) for each in exercises]
-        return _table(rows, [None] * len(rows), look)
+        _print_table([(e.id, f"{e.max_score} points", Text(e.manifest.file), e.manifest.title) for e in exercises])
+        return
     summaries = _summaries(workspace, exercises)
-    rows = [(each.exercise.id, each.score, each.label, each.exercise.manifest.title) for each in summaries]
-    colours = [_LABELS[each.status][1] for each in summaries]
-    return [*_table(rows, colours, look), "", paragraph(_total(summaries), look)]
+    _print_table(
+        [
+            (
+                each.exercise.id,
+                each.score,
+                Text(each.label, _LABELS[each.status][1] or ""),
+                each.exercise.manifest.title,
+            )
+            for each in summaries
+        ]
+    )
+    say()
+    say(_total(summaries))
 
 
 def advise() -> None:
@@ -105,16 +117,14 @@ def _total(summaries: list[_Summary]) -> str:
     return total
 
 
-def _table(rows: list[tuple[str, str, str, str]], colours: list[str | None], look: Look) -> list[str]:
-    """Titles wrap beside the other columns, or go below them where that leaves too little room."""
-    ids, scores, labels, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
-    taken = ids + scores + labels + 6
-    lines = []
-    for (id, score, label, title), colour in zip(rows, colours, strict=True):
-        start = f"{id:{ids}}  {score:>{scores}}  "
-        if look.room(taken) >= 30:
-            beside = paragraph(title, look, " " * taken).lstrip()
-            lines.append(f"{start}{look.paint(label.ljust(labels), colour)}  {beside}")
-        else:
-            lines += [paragraph(label, look, start, colour), paragraph(title, look, " " * (ids + 2))]
-    return lines
+def _print_table(rows: list[tuple[str, str, Text, str]]) -> None:
+    table = Table.grid(
+        Column(no_wrap=True),
+        Column(no_wrap=True, justify="right"),
+        Column(overflow="fold"),
+        Column(overflow="fold"),
+        padding=(0, 2),
+    )
+    for id, score, label, title in rows:
+        table.add_row(id, score, label, Text(one_line(title)))
+    standard_output().print(table)

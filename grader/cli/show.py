@@ -6,7 +6,7 @@ from typing import cast
 
 import click
 
-from grader.cli.options import course_option, exercise_argument
+from grader.cli.options import course_option, exercise_argument, standard_output
 
 
 @click.command()
@@ -32,8 +32,6 @@ def _print_formatted(lesson: str) -> None:
     from rich.markdown import Markdown, TableElement
     from rich.table import Table
 
-    from grader.report.prose import WIDEST
-
     class FoldedTable(TableElement):
         def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
             for table in super().__rich_console__(console, options):
@@ -46,5 +44,4 @@ def _print_formatted(lesson: str) -> None:
 
     markdown = Lesson("", code_theme="ansi_dark", hyperlinks=False)
     markdown.parsed = MarkdownIt("commonmark", {"html": False}).enable("table").parse(lesson)
-    console = Console()
-    console.print(markdown, width=min(console.width, WIDEST))
+    standard_output().print(markdown)

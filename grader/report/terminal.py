@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.text import Text
 
 from grader.report import chart
-from grader.report.prose import WIDEST
 from grader.report.story import story_lines
 from grader.report.text import (
     GATED,
+    MAX_WIDTH,
     after_hand_in,
     comparison,
     distinct_failures,
@@ -35,7 +35,7 @@ class _Line(NamedTuple):
 
 
 def print_report(result: Result, console: Console) -> None:
-    width = min(console.width, WIDEST)
+    width = min(console.width, MAX_WIDTH)
     ink = chart.UNICODE if console.encoding.startswith("utf") else chart.ASCII
     for text, indent, wraps in (*_scores(result, width, ink), *_mistakes(result, width, ink), *_printed(result)):
         room = max(8, width - indent)

@@ -9,6 +9,7 @@ from grader.result import CheckResult, Finding, Measurement, Result, Row
 _BOUNDS = {"<": "under", "<=": "at most", "==": "allowed", ">=": "at least", ">": "over"}
 _URGENCY: dict[str, int] = {kind: rank for rank, kind in enumerate([*Kind, SECRET_FINDING])}
 MEANINGS = {"done": "work", "failed": "work that failed", "unfinished": "never finished", "blocked": "loop blocked"}
+MAX_WIDTH = 100  # of text in a terminal
 GATED = "Points count only once a check marked as the aim passes."
 
 
