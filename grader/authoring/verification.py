@@ -13,6 +13,7 @@ from grader.batch import worker
 from grader.course.course import Course
 from grader.course.exercise import DRIVER, MANIFEST, SECRET_SUITE, Exercise
 from grader.errors import CourseError, GradeError, UsageError
+from grader.grading.session import Session
 from grader.grading.suite import check_suite
 from grader.result import Result, SandboxKind
 from grader.sandbox.choice import plan_sandbox
@@ -79,7 +80,11 @@ class _Verification:
         self._solutions = solutions = read_solutions(folder, exercise)
         # A course is trusted, since its suites run on this machine anyway.
         self._plan = plan_sandbox(sandbox, [exercise], announce, own_work=True)
-        self._stub = self._queue(exercise, Submission(exercise.manifest.file, exercise.stub))
+        stub = Submission(exercise.manifest.file, exercise.stub)
+        if sandbox is None:  # workers cannot fall back, so a container that does not start must show here
+            with self._plan.open(announce) as opened:
+                Session(opened, exercise, stub, False).wait_until_loaded()
+        self._stub = self._queue(exercise, stub)
         self._references = {
             path: [self._queue(exercise, answer, seed) for seed in SEEDS]
             for path, answer in solutions.references.items()

@@ -59,6 +59,13 @@ def test_own_work_is_graded_locally_if_the_cache_cannot_be_written(relay, cli, w
     assert_graded_locally(cli("ex3", "--json", env=environment), "The sandbox image cannot be built")
 
 
+def test_verify_has_the_same_fallback(cli, relay):
+    cli("new", "lookups", "--course", "course")
+    relay.answers["/start"] = refusal("no space left on device")
+    done = cli("verify", "--course", "course", env=relay.environment)
+    assert done.returncode == 0 and "Graded without Docker" in done.stdout, done.stderr
+
+
 def test_the_local_sandbox_gets_its_own_packages_after_a_late_failure(grade_after, workspace):
     write(workspace / "ex1/fetcher.py", (ROOT / "solutions/ex1/right-aiohttp-gather.py").read_text())
     assert_graded_locally(grade_after(NO_PYTHON, "ex1", "--json", env={}), "Docker could not start the sandbox")
