@@ -13,6 +13,9 @@ _interrupted = False
 
 def main() -> None:
     gc.set_threshold(100_000)  # most of a short run is imports, which make no garbage
+    # CPython maps and unmaps memory for each call that crosses the end of a 16 KB block of frames. If a busy loop of an
+    # import happens to lie there, that costs 0.03 s. One large frame makes the block large enough for all the others.
+    _run.__code__ = _run.__code__.replace(co_stacksize=2**16)
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:  # a shell ignores it for a background job
         signal.signal(signal.SIGINT, _on_interrupt)
     sys.unraisablehook = _on_unraisable
