@@ -9,5 +9,5 @@ def fetch(url):
 
 
 def fetch_all(urls):
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(fetch, urls))  # here
+    with ThreadPoolExecutor(os.cpu_count()) as pool:  # here
+        return list(pool.map(fetch, urls))

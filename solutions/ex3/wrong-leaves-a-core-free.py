@@ -6,5 +6,5 @@ from workload import crunch
 
 
 def crunch_all(jobs):
-    with ProcessPoolExecutor(os.cpu_count() - 1) as pool:
-        return list(pool.map(crunch, jobs))  # here
+    with ProcessPoolExecutor(os.cpu_count() - 1) as pool:  # here
+        return list(pool.map(crunch, jobs))

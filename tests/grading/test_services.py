@@ -89,7 +89,8 @@ def test_the_log_has_arguments_results_times_threads_and_lines(sandbox):
         assert store.items == {"a": 2, "b": 5}
         log = {(c.operation, c.arguments, c.result, c.start, c.end, c.thread, c.line) for c in run.calls()}
         assert log == {
-            ("get", ("a",), 1, 0, 0.1, "0", 5), ("get", ("b",), 5, 0, 0.1, "0.1", 3), ("put", ("a", 2), None, 0.1, 0.2, "0", 5)
+            ("get", ("a",), 1, 0, 0.1, "0", 5), ("get", ("b",), 5, 0, 0.1, "0.1", 3),
+            ("put", ("a", 2), None, 0.1, 0.2, "0", 5)
         }
     """
     passes(source, body, sandbox=sandbox)
