@@ -4,8 +4,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.kinds import Kind as Kind
-
 SandboxKind = Literal["docker", "local"]
 
 

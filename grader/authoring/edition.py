@@ -9,9 +9,9 @@ from typing import Annotated, Literal
 import msgspec
 import yaml
 
-from grader.authoring.public_driver import public_driver
 from grader.course.course import Course
 from grader.course.exercise import DRIVER, MANIFEST, PINS, SECRET_SUITE, SUITE, Exercise
+from grader.course.public_driver import public_driver
 from grader.errors import UsageError
 from grader.storage import write_atomically, write_tree
 

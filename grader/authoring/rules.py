@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from grader.authoring.solutions import Expectation
 from grader.course.manifest import Check
+from grader.kinds import Kind
 from grader.report.text import distinct_failures, measured
-from grader.result import Finding, Kind, Result
+from grader.result import Finding, Result
 
 MARGIN = 0.02  # of a time bound, which a reference must leave unused
 _NEVER_RAN = (Kind.MISSING, Kind.SYNTAX_ERROR, Kind.FORBIDDEN_IMPORT)
@@ -27,7 +28,7 @@ def reference_gets_full_marks(results: Sequence[Result]) -> Iterator[str]:
         yield (
             f"This reference scores {short[0].score}/{short[0].max_score} and falls short on {len(short)} of "
             f"{len(results)} seeds. It fails {check.id} with {_named(finding)}: {finding.message} "
-            "Mend the reference, or the check."
+            "Fix the reference, or the check."
         )
 
 
@@ -68,7 +69,7 @@ def wrong_answer_gets_its_finding(result: Result, expected: Expectation) -> Iter
     ):
         yield (
             f"It must get {wanted}, but gets {', '.join(map(_named, findings))}: {findings[0].message} "
-            "Mend its `# expect:` or `# here`, or name the cause in the check's assertion."
+            "Fix its `# expect:` or `# here`, or name the cause in the check's assertion."
         )
 
 

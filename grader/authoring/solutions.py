@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.course.exercise import Exercise
-from grader.result import Kind
+from grader.kinds import Kind
 from grader.submission.files import Submission, read_submission
 from grader.suggestions import did_you_mean
 

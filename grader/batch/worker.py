@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from grader import __version__
 from grader.batch.records import Verdict
-from grader.course.exercise import Exercise
+from grader.course.exercise import SECRET_SUITE, Exercise
 from grader.errors import GradeError, GraderFailure
 from grader.grading.session import Session
-from grader.result import SandboxKind
+from grader.result import Result, SandboxKind
 from grader.sandbox.choice import SandboxPlan, plan_sandbox
 from grader.sandbox.sandbox import Sandbox
 from grader.storage import content_hash, fingerprint, read_tree, write_tree
@@ -78,7 +78,7 @@ def prepare(sandbox: SandboxKind, bundles: dict[str, ExerciseBundle]) -> Environ
 
 def grade_student(job: Job) -> Outcomes:
     """Each student gets a sandbox that nobody has used."""
-    from grader.grading.verdict import grade
+    from grader.grading.verdict import start_grading
 
     outcomes: Outcomes = {}
     with _pytest_lock:
@@ -91,21 +91,30 @@ def grade_student(job: Job) -> Outcomes:
         except GradeError as error:
             return dict.fromkeys(job.submissions, error)
         try:
+            # An error may leave the sandbox in the middle of a call. What has no outcome then gets a new one.
+            started = {}
             for id, submission in job.submissions.items():
-                bundle = job.bundles[id]
-                try:
-                    session = Session(sandbox, _exercise(id, bundle), submission, real_time=False)
-                    result = grade(session, bundle.seed, job.reveal_secrets)
-                except GradeError as error:
-                    outcomes[id] = error
-                    break  # the sandbox may be in the middle of a call; the rest get a new one
-                image, grader = job.environment
-                outcomes[id] = Verdict(submission.digest, bundle.hash, bundle.seed, image, __version__, grader, result)
+                exercise = _exercise(id, job.bundles[id])
+                session = Session(sandbox, exercise, submission, real_time=False)
+                finish = start_grading(session, job.bundles[id].seed, job.reveal_secrets)
+                if SECRET_SUITE in exercise.files:
+                    started[id] = finish
+                else:
+                    outcomes[id] = _verdict(job, id, finish())
+            for id, finish in started.items():
+                outcomes[id] = _verdict(job, id, finish())
+        except GradeError as error:
+            outcomes[id] = error
         finally:
             with _resource_lock:
                 sandbox.close()
                 _open_sandboxes.discard(sandbox)
     return outcomes
+
+
+def _verdict(job: Job, id: str, result: Result) -> Verdict:
+    bundle, (image, grader) = job.bundles[id], job.environment
+    return Verdict(job.submissions[id].digest, bundle.hash, bundle.seed, image, __version__, grader, result)
 
 
 def shut_down() -> None:

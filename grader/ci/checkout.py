@@ -16,8 +16,9 @@ from grader.course.course import Course
 from grader.errors import UsageError
 from grader.grading.scenario import new_seed
 from grader.grading.session import Session
-from grader.grading.verdict import grade, ungraded
-from grader.result import Finding, Kind, Result, SandboxKind
+from grader.grading.verdict import start_grading, ungraded
+from grader.kinds import Kind
+from grader.result import Finding, Result, SandboxKind
 from grader.sandbox.choice import plan_sandbox
 from grader.wording import Announce
 
@@ -68,9 +69,11 @@ def grade_selection(selection: Selection, kind: SandboxKind, announce: Announce)
     }
     if runnable := {exercise: answer for exercise, answer in answers.items() if isinstance(answer, FoundAnswer)}:
         with plan_sandbox(kind, list(runnable), announce).open(announce) as sandbox:
-            for exercise, answer in runnable.items():
-                result = grade(Session(sandbox, exercise, answer.submission, False), new_seed())
-                results[exercise] = _placed(result, answer)
+            started = {
+                exercise: start_grading(Session(sandbox, exercise, answer.submission, False), new_seed())
+                for exercise, answer in runnable.items()
+            }
+            results |= {exercise: _placed(finish(), runnable[exercise]) for exercise, finish in started.items()}
     return [results[exercise] for exercise in answers]
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from grader.ci.conclusion import Conclusion
 from grader.ci.history import GitHistory
 from grader.ci.log import without_commands
+from grader.kinds import Kind
 from grader.report import markdown
 from grader.report.text import distinct_failures, harmless, one_line
-from grader.result import Kind
 
 MAX_ANNOTATIONS = 10  # the runner drops a step's further errors
 MAX_MESSAGE_LENGTH = 4000

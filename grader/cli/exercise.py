@@ -16,7 +16,8 @@ from grader.course.exercise import Exercise
 from grader.errors import GraderFailure, UsageError
 from grader.grading.scenario import new_seed
 from grader.grading.session import Session
-from grader.result import Kind, Result, SandboxKind
+from grader.kinds import Kind
+from grader.result import Result, SandboxKind
 from grader.sandbox.choice import SandboxPlan, plan_sandbox
 from grader.sandbox.sandbox import Sandbox
 from grader.storage import write_atomically

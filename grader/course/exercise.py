@@ -61,9 +61,9 @@ class Exercise:
         return {name: self.files[name] for name in (self.manifest.file, LESSON, *self.manifest.provides)}
 
     @property
-    def sandbox_files(self) -> dict[str, bytes]:
+    def provided_files(self) -> dict[str, bytes]:
         """What lies beside the submission, in place of the student's copies."""
-        return {name: self.files[name] for name in (*self.manifest.provides, DRIVER) if name in self.files}
+        return {name: self.files[name] for name in self.manifest.provides}
 
     @property
     def requirements(self) -> str:

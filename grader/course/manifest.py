@@ -44,10 +44,13 @@ class Question(Struct, frozen=True, forbid_unknown_fields=True):
     choices: Annotated[list[Text], Meta(min_length=2, max_length=9)]
     answer: Positive  # the number of the right choice, from 1
     why: Text
+    why_not: dict[Positive, Text] = {}  # by the number of a wrong choice
 
     def __post_init__(self) -> None:
         if self.answer > len(self.choices):
             raise ValueError(f"`answer` is {self.answer}, but there are {len(self.choices)} `choices`")
+        if odd := [number for number in self.why_not if number == self.answer or number > len(self.choices)]:
+            raise ValueError(f"`why_not` has the number {odd[0]}, which is not a wrong choice")
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):

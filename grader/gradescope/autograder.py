@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from grader.course.course import Course
@@ -10,11 +10,12 @@ from grader.course.exercise import Exercise
 from grader.errors import GraderFailure, UsageError
 from grader.grading.scenario import new_seed
 from grader.grading.session import Session
-from grader.grading.verdict import grade, ungraded
+from grader.grading.verdict import start_grading, ungraded
 from grader.intake import HandIn, read_one_student, wanted_for
+from grader.kinds import Kind
 from grader.report.plain import explanation
 from grader.report.text import measured_in, one_line, title_of, why_no_points
-from grader.result import CheckResult, Kind, Result
+from grader.result import CheckResult, Result
 from grader.sandbox import packages
 from grader.sandbox.local import LocalSandbox
 from grader.sandbox.sandbox import Sandbox
@@ -36,7 +37,8 @@ def run() -> None:
     exercises = _exercises()
     hand_in = read_one_student(AUTOGRADER / "submission", "student", wanted_for(exercises))
     with LocalSandbox(print, SUBMISSION_USER) as sandbox:
-        results = [_result(exercise, hand_in, sandbox) for exercise in exercises]
+        started = [_start(exercise, hand_in, sandbox) for exercise in exercises]
+        results = [finish() for finish in started]
     unread = [f"{id}: {files.review}" for id, files in hand_in.unread.items()]
     notes = list(filter(None, [hand_in.review, *unread, *hand_in.notes]))
     write_atomically(AUTOGRADER / "results" / "results.json", json.dumps(results_json(results, notes)).encode())
@@ -51,13 +53,13 @@ def _exercises() -> Sequence[Exercise]:
     return Course(AUTOGRADER / "source").exercises()
 
 
-def _result(exercise: Exercise, hand_in: HandIn, sandbox: Sandbox) -> Result:
+def _start(exercise: Exercise, hand_in: HandIn, sandbox: Sandbox) -> Callable[[], Result]:
     answer = hand_in.answers.get(exercise.id)
     if answer and answer.submission:
-        return grade(Session(sandbox, exercise, answer.submission, False), new_seed())
+        return start_grading(Session(sandbox, exercise, answer.submission, False), new_seed())
     file = exercise.manifest.file
     reason = answer.review if answer else f"There is no {file} among the files that could be read."
-    return ungraded(exercise, Kind.MISSING, reason, sandbox.kind, f"Submit again, with one {file}.")
+    return lambda: ungraded(exercise, Kind.MISSING, reason, sandbox.kind, f"Submit again, with one {file}.")
 
 
 def results_json(results: Sequence[Result], notes: Sequence[str]) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 import re
 
-from grader.course.exercise import Exercise
+from grader.course.exercise import DRIVER, Exercise
 from grader.inside.protocol.host import Load
 from grader.sandbox.sandbox import Sandbox
 from grader.submission.files import Submission
@@ -33,8 +33,10 @@ _WARM_MODULES = (
 )
 
 
-def load_for(sandbox: Sandbox, exercise: Exercise, submission: Submission, real_time: bool) -> Load:
-    manifest, provided = exercise.manifest, exercise.sandbox_files
+def load_for(
+    sandbox: Sandbox, exercise: Exercise, submission: Submission, driver: bytes | None, real_time: bool
+) -> Load:
+    manifest, provided = exercise.manifest, exercise.provided_files | ({DRIVER: driver} if driver else {})
     helpers = {
         name: source
         for name, source in submission.helpers.items()

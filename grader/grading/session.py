@@ -1,9 +1,11 @@
 """One submission, loaded into a sandbox."""
 
+from contextlib import suppress
+from functools import lru_cache
 from typing import Literal
 
-from grader.course.exercise import Exercise
-from grader.errors import GraderFailure
+from grader.course.exercise import DRIVER, SECRET_SUITE, Exercise
+from grader.errors import CourseError, GraderFailure
 from grader.grading.loading import load_for
 from grader.inside.protocol.host import Action, HostEvent, Loaded, Paused, Resume, Scenario, Stop, Trace
 from grader.sandbox.sandbox import Sandbox
@@ -14,8 +16,18 @@ class Session:
     def __init__(self, sandbox: Sandbox, exercise: Exercise, submission: Submission, real_time: bool) -> None:
         """Starts loading, and does not wait for it."""
         self.sandbox, self.exercise, self.submission = sandbox, exercise, submission
+        self._real_time = real_time
+        self._load(_driver_for_public_checks(exercise))
+
+    def load_secrets(self) -> None:
+        """The sandbox may hold another exercise by now, so this always loads."""
+        self.wait_until_loaded()
+        self._load(self.exercise.files.get(DRIVER))
+
+    def _load(self, driver: bytes | None) -> None:
+        self._driver = driver
         self._loaded: Loaded | None = None
-        sandbox.send(load_for(sandbox, exercise, submission, real_time))
+        self.sandbox.send(load_for(self.sandbox, self.exercise, self.submission, driver, self._real_time))
 
     def wait_until_loaded(self) -> Loaded:
         if self._loaded is None:
@@ -29,6 +41,9 @@ class Session:
         return self.wait_until_loaded().clock
 
     def start(self, scenario: Scenario) -> None:
+        name = (scenario.request.driver or "").encode()
+        if name not in (self._driver or b"") and name in self.exercise.files.get(DRIVER, b""):
+            self.load_secrets()  # the suite finds this driver's name in a way that could not be foreseen
         self.wait_until_loaded()
         self.sandbox.send(scenario)
 
@@ -52,3 +67,14 @@ class Session:
 
     def resume(self, actions: list[Action], resume: Resume) -> None:
         self.sandbox.send(*actions, resume)
+
+
+@lru_cache(maxsize=100)
+def _driver_for_public_checks(exercise: Exercise) -> bytes | None:
+    """A submission can read driver.py, and print it into its report."""
+    if SECRET_SUITE in exercise.files:
+        from grader.course.public_driver import public_driver
+
+        with suppress(CourseError):  # `grade verify` and `grade release` report it
+            return public_driver(exercise)
+    return exercise.files.get(DRIVER)

@@ -18,7 +18,6 @@ from grader.grading.hosting.console import Console
 from grader.grading.hosting.modules import provided_modules
 from grader.grading.hosting.standard_library import use_simulated_time
 from grader.grading.scenario import ScenarioBuilder
-from grader.grading.session import Session
 
 CHECK_TIMEOUT_SECONDS = 1800  # the judge's limits end any call well before
 _UNUSED_PLUGINS = (
@@ -30,7 +29,7 @@ _UNUSED_PLUGINS = (
 class Options(NamedTuple):
     seed: str
     reveal_secrets: bool = False
-    only: Collection[str] = ()  # the names of the tests to run, if not all
+    tests: Collection[str] = ()  # the names of those to run
     debug: bool = False
 
 
@@ -39,11 +38,11 @@ class Judgement(NamedTuple):
     failure: AssertionError | None
 
 
-def run_suite(session: Session, options: Options) -> dict[str, Judgement]:
+def run_suite(calls: Calls, options: Options) -> dict[str, Judgement]:
     """A judgement for each test, by its name. A test that ends in any other way than pass or fail raises."""
-    plugin = _Plugin(session.exercise, Calls(session), options)
-    _run_pytest(session.exercise, plugin)
-    if len(plugin.judgements) != len(options.only or session.exercise.manifest.checks):
+    plugin = _Plugin(calls.session.exercise, calls, options)
+    _run_pytest(calls.session.exercise, plugin)
+    if len(plugin.judgements) != len(options.tests):
         raise GraderFailure("pytest ended before the last check. Nothing was scored; try again.")
     return plugin.judgements
 
@@ -120,8 +119,7 @@ class _Plugin:
         if self._exercise.manifest.services:  # a suite may subclass one
             for module in {item.module for item in items}:
                 use_simulated_time(vars(module))
-        wanted = self._calls and not self.error
-        items[:] = [item for item in items if wanted and item.name in (self.options.only or [item.name])]
+        items[:] = [item for item in items if item.name in self.options.tests and not self.error]
 
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:
         """Each schedule gets the test with its fixtures made anew."""

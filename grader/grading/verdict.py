@@ -1,13 +1,14 @@
 """From a loaded submission to its result."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Literal
 
 from msgspec.structs import replace
 
 from grader.course.exercise import Exercise
 from grader.course.manifest import SECRET_FINDING, Check
+from grader.grading.calls import Calls
 from grader.grading.diagnosis.diagnose import diagnose, hint_for
 from grader.grading.execution import Recording
 from grader.grading.scenario import ScenarioBuilder
@@ -30,10 +31,36 @@ def grade(
 
     With `only`, the result has just the checks of those ids, and all that they printed.
     """
+    return start_grading(session, seed, reveal_secrets, only, debug)()
+
+
+def start_grading(
+    session: Session, seed: str, reveal_secrets: bool = False, only: Collection[str] = (), debug: bool = False
+) -> Callable[[], Result]:
+    """Runs the public checks. The function that it returns runs the secret ones, and gives the result.
+
+    A call can leave traces in the kernel, such as closed ports. So where exercises share a sandbox, start them all
+    before you finish any: then nothing that is shown comes after a secret check.
+    """
+    calls = Calls(session)
+    checks = [check for check in session.exercise.manifest.checks if not only or check.id in only]
+
+    def run(secret: bool) -> dict[str, Judgement]:
+        if not (tests := [check.test_name for check in checks if check.secret == secret]):
+            return {}
+        if secret:
+            session.load_secrets()
+        return run_suite(calls, Options(seed, reveal_secrets, tests, debug))
+
+    public = run(secret=False)
+    return lambda: _scored(session, checks, public | run(secret=True), reveal_secrets, partial=bool(only))
+
+
+def _scored(
+    session: Session, checks: list[Check], judgements: dict[str, Judgement], reveal_secrets: bool, partial: bool
+) -> Result:
     exercise = session.exercise
-    checks = [check for check in exercise.manifest.checks if not only or check.id in only]
-    judgements = run_suite(session, Options(seed, reveal_secrets, [check.test_name for check in checks], debug))
-    aim_met = bool(only) or any(not judgements[check.test_name].failure for check in checks if check.aim)
+    aim_met = partial or any(not judgements[check.test_name].failure for check in checks if check.aim)
     results, shown = [], list[ScenarioBuilder]()
     for check in checks:
         judgement = judgements[check.test_name]
@@ -43,7 +70,7 @@ def grade(
             finding = Finding(SECRET_FINDING, _SECRET_MESSAGE, _SECRET_HINT, session.submission.name, None)
             results.append(replace(result, findings=[finding] if judgement.failure else []))
         else:
-            results.append(_with_details(result, judgement, session, whole_output=bool(only)))
+            results.append(_with_details(result, judgement, session, whole_output=partial))
             shown.append(judgement.builder)
     used_real_timers = any(each.trace.real_timer for j in judgements.values() for each in j.builder.recordings.values())
     clock: Literal["simulated", "real"] = "real" if used_real_timers else session.clock

@@ -7,9 +7,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from grader.authoring.edition import released_files
-from grader.authoring.public_driver import public_driver
 from grader.course.course import Course
 from grader.course.exercise import Exercise
+from grader.course.public_driver import public_driver
 from grader.errors import CourseError
 from tests.answers import write
 

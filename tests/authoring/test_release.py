@@ -38,7 +38,7 @@ def test_the_bundled_course_keeps_all_that_decides_a_verdict(tmp_path):
     write_edition(tmp_path, bundled, bundled.exercises())
     for full, released in zip(bundled.exercises(), Course(tmp_path).exercises(), strict=True):
         assert released.manifest.checks == [check for check in full.manifest.checks if not check.secret]
-        assert (released.sandbox_files, released.requirements) == (full.sandbox_files, full.requirements)
+        assert (released.provided_files, released.requirements) == (full.provided_files, full.requirements)
 
 
 def test_every_report_says_what_is_graded_after_hand_in(cli, course, solutions, tmp_path):

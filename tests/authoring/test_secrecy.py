@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -55,3 +56,44 @@ def test_a_fault_in_a_secret_suite_is_not_quoted(cli, course, exercise):
     edit(exercise / "test_secret.py", "assert run.result == [answer]", "{}['CLASSIFIED']")
     done = cli("demo", exercise / "demo_task.py", "--course", course, "--sandbox=local")
     assert done.returncode == 2 and "grade verify" in done.stderr and "CLASSIFIED" not in done.stderr + done.stdout
+
+
+PRINTS_THE_DRIVER = """\
+import pathlib
+
+def look_up_all(keys):
+    print([path.read_text() for path in pathlib.Path(__file__).parent.glob("driver.py")])
+    return []
+"""
+
+
+def test_a_public_check_cannot_read_a_secret_driver(graded, course, exercise):
+    write(exercise / "driver.py", "def secret_case(function):\n    return function(['CLASSIFIED'])\n")
+    edit(exercise / "test_secret.py", '["CLASSIFIED"])', 'driver="secret_case")')
+    edit(exercise / "test_secret.py", "0.0123", "1")
+    assert "CLASSIFIED" not in json.dumps(graded("demo", PRINTS_THE_DRIVER, "--course", course))
+    assert graded("demo", TELLS_ALL.replace("ENDING", "pass"), "--course", course)["score"] == 10
+
+
+# A closed port stays in the kernel's table for a minute, and so can carry a number to a later call.
+LEAVES_A_PORT = """\
+import socket
+
+def look_up_all(keys):
+    if keys == ["CLASSIFIED"]:
+        with socket.create_server(("127.0.0.1", 0xBEEF)) as server, socket.create_connection(("127.0.0.1", 0xBEEF)):
+            server.accept()[0].close()
+    print("port seen:", ":BEEF" in open("/proc/net/tcp").read())
+    return []
+"""
+
+
+def test_a_secret_check_leaves_nothing_for_the_report_of_a_later_exercise(cli, course, exercise, tmp_path):
+    later = shutil.copytree(exercise, exercise.with_name("later"))
+    (later / "demo_task.py").rename(later / "later_task.py")
+    edit(later / "exercise.yaml", "demo_task.py", "later_task.py")
+    for name in ("demo", "later"):
+        write(tmp_path / f"download/student/{name}_task.py", LEAVES_A_PORT)
+    cli("batch", "download", "--out=out", "--sandbox=docker", "--jobs=1", "--course", course)
+    published = b"".join(text for name, text in read_tree(tmp_path / "out").items() if not name.startswith("store/"))
+    assert b"port seen: False" in published and b"port seen: True" not in published

@@ -3,7 +3,8 @@
 from hypothesis import settings
 from hypothesis import strategies as st
 
-from grader.result import CheckResult, Finding, Kind, Result, Row, SourceLine, Span, Timeline
+from grader.kinds import Kind
+from grader.result import CheckResult, Finding, Result, Row, SourceLine, Span, Timeline
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=50)
 

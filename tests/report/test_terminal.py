@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.console import Console
 
+from grader.kinds import Kind
 from grader.report.terminal import print_report
-from grader.result import CheckResult, Finding, Kind, Measurement, Result, Row, SourceLine, Span, Timeline
+from grader.result import CheckResult, Finding, Measurement, Result, Row, SourceLine, Span, Timeline
 from tests.answers import THREADS, write
 
 

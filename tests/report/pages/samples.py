@@ -2,9 +2,10 @@
 
 from html.parser import HTMLParser
 
+from grader.kinds import Kind
 from grader.report.pages.feedback import Comment, Section, feedback_page
 from grader.report.pages.overview import Copies, ExerciseColumn, Mark, StudentRow, overview_page
-from grader.result import CheckResult, Finding, Kind, Measurement, Result, Row, SourceLine, Span, Timeline
+from grader.result import CheckResult, Finding, Measurement, Result, Row, SourceLine, Span, Timeline
 from grader.submission.files import Submission
 
 EXERCISE = ExerciseColumn("ex1", "Fetching", 10, {"order": "In order", "overlap": "Fetches overlap"})

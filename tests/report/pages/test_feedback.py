@@ -1,9 +1,10 @@
 import pytest
 from msgspec.structs import replace
 
+from grader.kinds import Kind
 from grader.report.pages.feedback import Section, feedback_page
 from grader.report.text import GATED
-from grader.result import Kind, Measurement, Row, SourceLine, Span, Timeline
+from grader.result import Measurement, Row, SourceLine, Span, Timeline
 from tests.report.pages.samples import check, finding, parsed, section
 
 

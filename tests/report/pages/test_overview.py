@@ -1,7 +1,7 @@
 import pytest
 
+from grader.kinds import Kind
 from grader.report.pages.overview import ExerciseColumn, overview_page
-from grader.result import Kind
 from tests.report.pages.samples import EXERCISE, parsed, student
 
 
