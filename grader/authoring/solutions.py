@@ -54,7 +54,7 @@ def _expectation(source: bytes, kinds: list[str]) -> Expectation | str:
     if not header:
         return "It does not say which finding it must get. Make its first line `# expect: KIND`."
     if (kind := header[1]) not in kinds:
-        return f"{kind} is no kind of finding.{did_you_mean(kind, kinds)} Mend it, or add it to `mistakes`."
+        return f"{kind} is no kind of finding.{did_you_mean(kind, kinds)} Fix it, or add it to `mistakes`."
     if len(marked) > 1:
         return f"Lines {marked[0]} and {marked[1]} both end in `# here`, but a finding has one line. Keep one."
     return Expectation(kind, marked[0] if marked else None)

@@ -7,7 +7,7 @@ from grader.report.plain import explanation, wrapped
 from grader.report.text import GATED, after_hand_in, distinct_failures, measured_in, one_line, title_of
 from grader.result import Result
 
-MOST_BYTES = 900_000  # GitHub drops a summary of about 1 MiB whole
+MAX_BYTES = 900_000  # GitHub drops a summary of about 1 MiB whole
 _CUT = "The rest is left out for its size. `grade ci --json` has all of it."
 
 
@@ -16,7 +16,7 @@ def summary(headline: str, results: Sequence[Result]) -> str:
     blocks = ["## Grade", _escaped(headline), "\n".join(scores) if len(scores) > 1 else ""]
     for result in results:
         blocks += _result_blocks(result)
-    kept, room = [], MOST_BYTES - len(_CUT) - 1
+    kept, room = [], MAX_BYTES - len(_CUT) - 1
     for block in filter(None, blocks):
         room -= len(block.encode()) + 2
         kept.append(block if room >= 0 else _CUT)

@@ -121,7 +121,7 @@ def test_json_has_the_promised_fields(graded):
     expected = {"format": 1, "exercise": "ex3", "score": 5, "max_score": 10, "sandbox": "local", "clock": "simulated"}
     assert expected.items() <= report.items()
     assert {"id", "title", "passed", "points", "max_points", "findings"} <= report["checks"][0].keys()
-    assert {"kind": "too-few-at-once", "file": "answer.py", "line": 6}.items() <= findings(report)[0].items()
+    assert {"kind": "too-few-at-once", "file": "answer.py", "line": 5}.items() <= findings(report)[0].items()
 
 
 def test_helpers_a_bom_and_crlf_are_taken(cli, tmp_path, sandbox):

@@ -35,6 +35,6 @@ def test_an_authors_title_is_shown_as_written():
 
 def test_a_huge_summary_is_cut_between_blocks_and_keeps_every_score():
     text = markdown.summary("", [failed_result("😀" * 3000)] * 60)
-    assert 800_000 < len(text.encode()) <= markdown.MOST_BYTES < 2**20
+    assert 800_000 < len(text.encode()) <= markdown.MAX_BYTES < 2**20
     assert text.count("- ex3 Cores: 0/4") == 60
     assert outside_code(text)[-2][1].startswith("The rest is left out")
