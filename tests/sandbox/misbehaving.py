@@ -7,7 +7,9 @@ LINK = (
     "send = link.clock.send\n"
 )
 CONTROL = LINK + "s = link.clock._links[0].socket\n"
-DEEP_REPORT = '["Outcome", "returned", ' + "[" * 48 + '{"object": ' + "[" * 860 + "]" * 860 + "}" + "]" * 48 + ", null, null]"
+DEEP_REPORT = (
+    '["Outcome", "returned", ' + "[" * 48 + '{"object": ' + "[" * 860 + "]" * 860 + "}" + "]" * 48 + ", null, null]"
+)
 LIBC = "import ctypes; libc = ctypes.CDLL(None); libc.shmat.restype = ctypes.c_void_p\n"
 FILL_THE_TRACE = (
     CONTROL
