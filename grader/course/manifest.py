@@ -81,6 +81,7 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     hints: dict[Kind, Text] = {}
     mistakes: dict[Id, Text] = {}  # kinds of finding of the exercise's own, with their hints
     further_hints: list[Text] = []
+    ways_to_solve: str = ""  # Markdown, shown after full marks
     quiz: list[Question] = []
     packages: dict[Name, Annotated[str, Meta(pattern=r"^\w[\w.\[\],-]*==[\w.!+]+$")]] = {}
     provides: list[FileName] = []
