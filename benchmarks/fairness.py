@@ -22,7 +22,7 @@ from grader.submission.files import read_submission
 CORES = os.cpu_count() or 1
 CONDITIONS = {"stress": 2 * CORES, "one-core": CORES, "quarter-cpu": 4 * CORES}  # how many containers at once
 IDLE, IDLE_LANES = "idle", 1 + CORES // 2
-Verdict = tuple[int, list[str]]  # the score, and the kinds of finding
+Verdict = tuple[float, list[str]]  # the score, and the kinds of finding
 
 
 def _grade_all(condition: str, lane: int, paths: list[Path]) -> list[Verdict]:

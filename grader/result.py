@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.points import Points
+
 SandboxKind = Literal["docker", "local"]
 
 
@@ -89,8 +91,8 @@ class CheckResult(Struct, frozen=True):
     id: str
     title: str
     passed: bool
-    points: int  # 0 for a passed check too, when no aim passed
-    max_points: int
+    points: Points  # 0 for a passed check too, when no aim passed
+    max_points: Points
     aim: bool
     findings: list[Finding] = []
     measurements: list[Measurement] = []
@@ -104,13 +106,13 @@ class Result(Struct, frozen=True, kw_only=True):
     exercise: str
     title: str
     file: str
-    score: int
-    max_score: int
+    score: Points
+    max_score: Points
     sandbox: SandboxKind
     clock: Literal["simulated", "real"]
     checks: list[CheckResult]
     notes: list[str] = []
-    points_after_hand_in: int = 0  # of secret checks that this edition of the course does not have
+    points_after_hand_in: Points = 0  # of secret checks that this edition of the course does not have
 
     @property
     def full_marks(self) -> bool:

@@ -13,6 +13,7 @@ from grader.course.course import Course
 from grader.course.exercise import DRIVER, MANIFEST, PINS, SECRET_SUITE, SUITE, Exercise
 from grader.course.public_driver import public_driver
 from grader.errors import UsageError
+from grader.points import as_points
 from grader.storage import write_atomically, write_tree
 
 RECORD = "edition.json"
@@ -74,7 +75,7 @@ def _released_manifest(exercise: Exercise) -> bytes:
     manifest, fields = exercise.manifest, yaml.safe_load(exercise.files[MANIFEST])
     fields["checks"] = [check for check in fields["checks"] if not check.get("secret")]
     if points := sum(check.points for check in manifest.checks if check.secret):
-        fields["points_after_hand_in"] = manifest.points_after_hand_in + points
+        fields["points_after_hand_in"] = as_points(manifest.points_after_hand_in + points)
     for kind in manifest.mistakes:
         if _only_secret_checks_mention(kind, exercise):
             del fields["mistakes"][kind]

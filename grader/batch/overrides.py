@@ -13,6 +13,7 @@ from grader.batch.staff_files import StaffFile, is_lost
 from grader.batch.store import OVERRIDES
 from grader.errors import UsageError
 from grader.intake.names import listed
+from grader.points import as_points
 from grader.spreadsheet import parse_number
 from grader.storage import fingerprint
 
@@ -117,4 +118,4 @@ def _score(text: str, max_score: float) -> float | None:
         )
     if not 0 <= (score := parse_number(text)) <= max_score:
         raise ValueError(f"the score {text} is not between 0 and {max_score:g}")
-    return int(score) if score.is_integer() else score
+    return as_points(score)

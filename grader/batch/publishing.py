@@ -17,6 +17,7 @@ from grader.batch.store import (
     file_stem,
 )
 from grader.course.exercise import Exercise
+from grader.points import as_points
 from grader.report.pages.feedback import Comment, Section, feedback_page
 from grader.report.pages.overview import Copies, ExerciseColumn, Mark, StudentRow, overview_page
 from grader.report.text import one_line
@@ -194,4 +195,4 @@ def _grade_cells(row: StudentRow) -> Cells:
 
 
 def _whole(score: float | None) -> float | None:
-    return int(score) if score is not None and score == int(score) else score
+    return None if score is None else as_points(score)

@@ -15,6 +15,7 @@ from grader.batch.staff import Selections, Staff
 from grader.batch.store import MARKS
 from grader.course.exercise import Exercise
 from grader.course.manifest import StaffItem
+from grader.points import as_points
 from grader.wording import count
 
 _GRAVEST_FIRST: tuple[Status, ...] = ("grader-error", "needs-review", "graded", "missing")
@@ -74,7 +75,7 @@ def student_result(
 def total_of(grades: Iterable[ExerciseGrade], general: list[StaffMark]) -> float | None:
     """Never below 0."""
     totals = [grade.total for grade in grades]
-    return None if None in totals else max(0, round(sum(filter(None, totals)) + points_of(general), 6))
+    return None if None in totals else as_points(max(0, round(sum(filter(None, totals)) + points_of(general), 6)))
 
 
 def unmarked_items(exercise: Exercise, selection: Selection, lines: list[MarkLine]) -> list[StaffItem]:

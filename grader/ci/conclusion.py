@@ -4,14 +4,15 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.points import Points, sum_points
 from grader.result import Result
 
 
 class Conclusion(Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
     status: Literal["passed", "failed", "unchanged", "needs-review"]
-    score: int | None  # None while a result is not final
-    max_score: int
+    score: Points | None  # None while a result is not final
+    max_score: Points
     below_bar: list[str]  # exercise ids
     needs_review: list[str]  # ids of the exercises that were timed on the real clock
     merge_base: str | None
@@ -24,7 +25,8 @@ def conclusion_of(results: list[Result], bar_percent: float, merge_base: str | N
     final = [result for result in results if result.clock != "real"]
     review = [result.exercise for result in results if result.clock == "real"]
     below = [result.exercise for result in final if result.score * 100 < bar_percent * result.max_score]
-    score, max_score = sum(result.score for result in results), sum(result.max_score for result in results)
+    score = sum_points(result.score for result in results)
+    max_score = sum_points(result.max_score for result in results)
     bar = "full marks" if bar_percent == 100 else f"{bar_percent:g}%"
     verdict = f"Short of {bar}: {', '.join(below)}." if below else f"Every graded exercise has reached {bar}."
     headline = f"{score}/{max_score} points. {verdict}" if results else when_empty

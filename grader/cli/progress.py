@@ -10,6 +10,7 @@ from rich.text import Text
 from grader.cli.options import announce, say, standard_output
 from grader.cli.student import course_for, how_to_get_a_workspace
 from grader.course.exercise import Exercise
+from grader.points import sum_points
 from grader.report.text import one_line
 from grader.submission.progress import Progress, Status, read_progress, status_of
 from grader.submission.search import answer_in, workspace_near
@@ -109,8 +110,8 @@ def _summaries(workspace: Workspace, exercises: list[Exercise]) -> list[_Summary
 
 def _total(summaries: list[_Summary]) -> str:
     done = sum(each.is_done for each in summaries)
-    points = sum(each.progress.last.score.points for each in summaries if each.progress.last)
-    possible = sum(each.exercise.max_score for each in summaries)
+    points = sum_points(each.progress.last.score.points for each in summaries if each.progress.last)
+    possible = sum_points(each.exercise.max_score for each in summaries)
     total = f"{done} of {len(summaries)} exercises done, {points} of {possible} points."
     if practice := [each.exercise.id for each in summaries if each.status is Status.DONE_IN_PRACTICE]:
         total += f" Timed on the real clock, so the simulated one may give another score: {', '.join(practice)}."

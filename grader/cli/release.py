@@ -29,6 +29,7 @@ def command(
     from grader.course.course import Course
     from grader.gradescope.package import write_autograder
     from grader.grading.suite import check_suite
+    from grader.points import sum_points
     from grader.submission.courses import describe_course, refuse_inside_another_course
 
     if (folder is None) == (zip_file is None):
@@ -44,7 +45,8 @@ def command(
     if zip_file:
         write_autograder(zip_file, exercises)
         click.echo(f"{zip_file} grades {names}. Keep it from students.")
-        click.echo(f"Upload it as the autograder, and set the points to {sum(one.max_score for one in exercises)}.")
+        points = sum_points(one.max_score for one in exercises)
+        click.echo(f"Upload it as the autograder, and set the points to {points}.")
     if folder:
         write_edition(folder, course, exercises)
         secret = sum(check.secret for one in exercises for check in one.manifest.checks)

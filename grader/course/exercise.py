@@ -5,6 +5,7 @@ from pathlib import Path
 
 from grader.course.manifest import Check, read_manifest
 from grader.errors import CourseError, UsageError
+from grader.points import Points, as_points, sum_points
 from grader.storage import content_hash, read_tree
 
 MANIFEST = "exercise.yaml"
@@ -39,7 +40,7 @@ class Exercise:
         if points := self.manifest.points_after_hand_in:
             raise UsageError(
                 f"{self.folder} is the students' edition, which lacks secret checks worth {points} of "
-                f"{self.max_score + points} points. Give --course the course that it was released from."
+                f"{as_points(self.max_score + points)} points. Give --course the course that it was released from."
             )
 
     @property
@@ -52,8 +53,8 @@ class Exercise:
         return self.files[self.manifest.file]
 
     @property
-    def max_score(self) -> int:
-        return sum(check.points for check in self.manifest.checks)
+    def max_score(self) -> Points:
+        return sum_points(check.points for check in self.manifest.checks)
 
     @property
     def starter_files(self) -> dict[str, bytes]:

@@ -6,9 +6,11 @@ from typing import Annotated
 import msgspec
 import yaml
 from msgspec import Meta, Struct
+from msgspec.structs import force_setattr
 
 from grader.errors import CourseError
 from grader.kinds import Kind
+from grader.points import STEP, Points, as_points
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*$")]
 Id = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]*$")]
@@ -22,9 +24,14 @@ SECRET_FINDING = "secret-check-failed"  # the only kind of finding that students
 class Check(Struct, frozen=True, forbid_unknown_fields=True):
     id: Id
     title: Text
-    points: Positive
+    points: Points
     aim: bool = False
     secret: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.points > 0 or self.points % STEP != 0:
+            raise ValueError(f"`points` is {self.points}, but must be a multiple of {STEP} above 0, such as 2 or 0.5")
+        force_setattr(self, "points", as_points(self.points))
 
     @property
     def test_name(self) -> str:
@@ -89,7 +96,8 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     services: list[Annotated[str, Meta(pattern=r"^\w+\.\w+$")]] = []
     limits: Limits = Limits()
     search: SearchBudget = SearchBudget()
-    points_after_hand_in: Annotated[int, Meta(ge=0)] = 0  # `grade release` writes it in place of the secret checks
+    # `grade release` writes it in place of the secret checks.
+    points_after_hand_in: Annotated[int, Meta(ge=0)] | Annotated[float, Meta(gt=0)] = 0
 
     def __post_init__(self) -> None:
         ids = [check.id for check in self.checks]

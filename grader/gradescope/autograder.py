@@ -13,6 +13,7 @@ from grader.grading.session import Session
 from grader.grading.verdict import start_grading, ungraded
 from grader.intake import HandIn, read_one_student, wanted_for
 from grader.kinds import Kind
+from grader.points import sum_points
 from grader.report.plain import explanation
 from grader.report.text import measured_in, one_line, title_of, why_no_points
 from grader.result import CheckResult, Result
@@ -79,7 +80,7 @@ def results_json(results: Sequence[Result], notes: Sequence[str]) -> dict[str, o
         lines.append(f"{result.exercise} {result.title}: {result.score:g}/{result.max_score:g} ({result.clock} clock)")
         lines += result.notes
     return {
-        "score": sum(result.score for result in results),
+        "score": sum_points(result.score for result in results),
         "output": "\n".join(map(one_line, lines)),
         # The default for `output` renders HTML, and a student's file names appear in it.
         "output_format": "text",

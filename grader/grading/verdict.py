@@ -16,6 +16,7 @@ from grader.grading.session import Session
 from grader.grading.suite import Judgement, Options, run_suite
 from grader.inside.protocol.reports import Notice
 from grader.kinds import Kind
+from grader.points import sum_points
 from grader.result import CheckResult, Finding, Result, SandboxKind, Search
 
 NOTABLE_CPU_SECONDS = 2
@@ -152,8 +153,8 @@ def _result(
         exercise=exercise.id,
         title=exercise.manifest.title,
         file=file,
-        score=sum(result.points for result in results),
-        max_score=sum(check.points for check in checks),
+        score=sum_points(result.points for result in results),
+        max_score=sum_points(check.points for check in checks),
         sandbox=sandbox,
         clock=clock,
         checks=results,

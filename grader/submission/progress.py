@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
+from grader.points import Points
 from grader.result import Finding, Result
 from grader.storage import content_hash, write_atomically
 from grader.submission.files import Submission, imports_own_module, read_submission, same_text
@@ -23,8 +24,8 @@ FORMAT = 1
 
 
 class Score(Struct, frozen=True):
-    points: int
-    out_of: int
+    points: Points
+    out_of: Points
 
     def __str__(self) -> str:
         return f"{self.points}/{self.out_of}"

@@ -10,6 +10,10 @@ from tests.answers import RIGHT, copy_course, edit, write
     [
         ("entry: crunch_all\n", "", "`entry`"),
         ("points: 2}", "points: two}", "checks[3].points"),
+        ("points: 2}", "points: 0.3}", "multiple of 0.25"),
+        ("points: 2}", "points: 0}", "above 0"),
+        ("points: 2}", "points: .inf}", "multiple of 0.25"),
+        ("points: 2}", "points: .nan}", "multiple of 0.25"),
         ("title: CPU", "titel: CPU", "`titel`"),
         (", aim: true", "", "aim: true"),
         ("id: uneven", "id: many", "'many' twice"),
