@@ -22,6 +22,7 @@ class StoryStep(Struct, frozen=True):
     subject: str  # a variable, a lock or a call
     value: str = ""
     remark: str = ""  # on the step where it went wrong
+    holds: list[str] = []  # in a race, the locks that the thread holds at this step
 
 
 class Story(Struct, frozen=True):

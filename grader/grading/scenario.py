@@ -71,6 +71,8 @@ class ScenarioBuilder:
         self.explorations = [Exploration(calls)]  # the check's own, and then one for each case of `for_each`
         self.recordings: dict[int, Recording] = {}  # all that it has used
         self.accidents: list[str] = []
+        self.explains = not self._console.is_open()
+        self.first_evidence: Evidence | None = None  # of the last call under the default order
         self._exploration = self.explorations[0]
         self._passed_cases: set[int] = set()
         self.start_pass()
@@ -240,11 +242,12 @@ class ScenarioBuilder:
         exploration = self._exploration
         try:
             one_pass()
+            self.first_evidence = self.evidence
             while not self._console.is_open() and exploration.advance():
                 one_pass()
         except AssertionError as failure:
             execution, evidence = self.evidence.execution, self.evidence
-            if execution and execution.may_have_a_story(evidence.topic) and not self._console.is_open():
+            if execution and execution.may_have_a_story(evidence.topic) and self.explains:
                 exploration.to_explain, before = execution.recording, vars(evidence).copy()
                 before["measurements"] = list(evidence.measurements)
                 one_pass()

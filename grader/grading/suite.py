@@ -31,6 +31,7 @@ class Options(NamedTuple):
     reveal_secrets: bool = False
     tests: Collection[str] = ()  # the names of those to run
     debug: bool = False
+    stop_at_failure: bool = False  # and do not explain it
 
 
 class Judgement(NamedTuple):
@@ -42,7 +43,7 @@ def run_suite(calls: Calls, options: Options) -> dict[str, Judgement]:
     """A judgement for each test, by its name. A test that ends in any other way than pass or fail raises."""
     plugin = _Plugin(calls.session.exercise, calls, options)
     _run_pytest(calls.session.exercise, plugin)
-    if len(plugin.judgements) != len(options.tests):
+    if len(plugin.judgements) != len(options.tests) and not plugin.has_stopped:
         raise GraderFailure("pytest ended before the last check. Nothing was scored; try again.")
     return plugin.judgements
 
@@ -92,6 +93,10 @@ class _Plugin:
         self.judgements: dict[str, Judgement] = {}
         self.error: BaseException | None = None
 
+    @property
+    def has_stopped(self) -> bool:
+        return self.options.stop_at_failure and any(each.failure for each in self.judgements.values())
+
     @pytest.fixture
     def submission(self) -> ScenarioBuilder:
         return self._builder
@@ -134,7 +139,10 @@ class _Plugin:
                 raise self._failure
 
         assert self._calls
+        if self.has_stopped:
+            return True
         self._builder, failure = ScenarioBuilder(self._calls, self.options.seed, Console(self.options.debug)), None
+        self._builder.explains &= not self.options.stop_at_failure
         with suppress(_Abort):
             try:
                 self._builder.explore(one_pass)

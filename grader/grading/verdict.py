@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.course.exercise import Exercise
 from grader.course.manifest import SECRET_FINDING, Check
 from grader.grading.calls import Calls
-from grader.grading.diagnosis.diagnose import diagnose, hint_for
+from grader.grading.diagnosis.diagnose import diagnose, hint_for, timeline_for
 from grader.grading.execution import Recording
 from grader.grading.scenario import ScenarioBuilder
 from grader.grading.session import Session
@@ -26,17 +26,38 @@ _SECRET_HINT = "Go through the lesson's rules, and try your code on cases that t
 
 
 def grade(
-    session: Session, seed: str, reveal_secrets: bool = False, only: Collection[str] = (), debug: bool = False
+    session: Session,
+    seed: str,
+    reveal_secrets: bool = False,
+    only: Collection[str] = (),
+    debug: bool = False,
+    all_timelines: bool = False,
 ) -> Result:
     """Of a secret check's run, only the outcome enters the result, unless it is for the course's staff.
 
-    With `only`, the result has just the checks of those ids, and all that they printed.
+    With `only`, the result has just the checks of those ids, and all that they printed. With `all_timelines`, a
+    check that passes has a timeline too.
     """
-    return start_grading(session, seed, reveal_secrets, only, debug)()
+    return start_grading(session, seed, reveal_secrets, only, debug, all_timelines)()
+
+
+def first_failed_check(session: Session, seed: str) -> str | None:
+    """For when only that matters. It runs no later check, and looks for no cause."""
+    calls, checks = Calls(session), session.exercise.manifest.checks
+    for secret in (False, True):
+        judgements = _run(calls, checks, secret, Options(seed, reveal_secrets=True, stop_at_failure=True))
+        if failed := [name for name, judgement in judgements.items() if judgement.failure]:
+            return next(check.id for check in checks if check.test_name == failed[0])
+    return None
 
 
 def start_grading(
-    session: Session, seed: str, reveal_secrets: bool = False, only: Collection[str] = (), debug: bool = False
+    session: Session,
+    seed: str,
+    reveal_secrets: bool = False,
+    only: Collection[str] = (),
+    debug: bool = False,
+    all_timelines: bool = False,
 ) -> Callable[[], Result]:
     """Runs the public checks. The function that it returns runs the secret ones, and gives the result.
 
@@ -45,20 +66,31 @@ def start_grading(
     """
     calls = Calls(session)
     checks = [check for check in session.exercise.manifest.checks if not only or check.id in only]
+    options = Options(seed, reveal_secrets, debug=debug)
+    public = _run(calls, checks, False, options)
 
-    def run(secret: bool) -> dict[str, Judgement]:
-        if not (tests := [check.test_name for check in checks if check.secret == secret]):
-            return {}
-        if secret:
-            session.load_secrets()
-        return run_suite(calls, Options(seed, reveal_secrets, tests, debug))
+    def finish() -> Result:
+        judgements = public | _run(calls, checks, True, options)
+        return _scored(session, checks, judgements, reveal_secrets, bool(only), all_timelines)
 
-    public = run(secret=False)
-    return lambda: _scored(session, checks, public | run(secret=True), reveal_secrets, partial=bool(only))
+    return finish
+
+
+def _run(calls: Calls, checks: list[Check], secret: bool, options: Options) -> dict[str, Judgement]:
+    if not (tests := [check.test_name for check in checks if check.secret == secret]):
+        return {}
+    if secret:
+        calls.session.load_secrets()
+    return run_suite(calls, options._replace(tests=tests))
 
 
 def _scored(
-    session: Session, checks: list[Check], judgements: dict[str, Judgement], reveal_secrets: bool, partial: bool
+    session: Session,
+    checks: list[Check],
+    judgements: dict[str, Judgement],
+    reveal_secrets: bool,
+    partial: bool,
+    all_timelines: bool,
 ) -> Result:
     exercise = session.exercise
     aim_met = partial or any(not judgements[check.test_name].failure for check in checks if check.aim)
@@ -71,6 +103,8 @@ def _scored(
             finding = Finding(SECRET_FINDING, _SECRET_MESSAGE, _SECRET_HINT, session.submission.name, None)
             results.append(replace(result, findings=[finding] if judgement.failure else []))
         else:
+            if all_timelines and (evidence := judgement.builder.first_evidence):
+                result = replace(result, timeline=timeline_for(evidence, exercise.manifest, session.submission))
             results.append(_with_details(result, judgement, session, whole_output=partial))
             shown.append(judgement.builder)
     used_real_timers = any(each.trace.real_timer for j in judgements.values() for each in j.builder.recordings.values())

@@ -19,6 +19,7 @@ from grader.grading.diagnosis.cause import (
 )
 from grader.grading.diagnosis.story import Telling, tell_deadlock, tell_race
 from grader.grading.execution import Execution
+from grader.grading.log import LoggedCall
 from grader.grading.measure import Measure, Topic
 from grader.grading.run import Evidence
 from grader.grading.timeline import timeline_of
@@ -63,11 +64,16 @@ def diagnose(
         expected=_text(cause.expected, MAX_VALUE),
         story=story,
     )
-    if not execution:
-        return finding, None
-    return finding, timeline_of(
-        execution, evidence.measurements, cause.call, lambda stack: next(iter(lines(stack[-1:])), None)
-    )
+    return finding, timeline_for(evidence, manifest, submission, cause.call)
+
+
+def timeline_for(
+    evidence: Evidence, manifest: Manifest, submission: Submission, blamed: LoggedCall | None = None
+) -> Timeline | None:
+    def source_of(stack: list[Place]) -> SourceLine | None:
+        return next(iter(_source_lines(stack[-1:], manifest, submission)), None)
+
+    return timeline_of(evidence.execution, evidence.measurements, blamed, source_of) if evidence.execution else None
 
 
 def hint_for(kind: str, manifest: Manifest) -> str:
@@ -216,6 +222,7 @@ def _with_story(cause: Cause, execution: Execution, manifest: Manifest, lines: A
 def _story(telling: Telling, lines: Any) -> Story:
     labels = {line.thread: line.label for line in reversed(telling.lines)}
     threads = list(dict.fromkeys(line.thread for line in telling.lines))
+    locks = list(dict.fromkeys(lock for line in telling.lines for lock in line.holds))
     steps = [
         StoryStep(
             threads.index(line.thread),
@@ -224,6 +231,7 @@ def _story(telling: Telling, lines: Any) -> Story:
             _text(line.subject, 80),
             _text(line.value, 80),
             _text(line.remark, 80),
+            [f"lock {locks.index(lock) + 1}" for lock in line.holds],
         )
         for line in telling.lines
     ]

@@ -20,6 +20,7 @@ class Line(NamedTuple):
     subject: str
     value: str = ""
     remark: str = ""
+    holds: tuple[int, ...] = ()
 
 
 class Telling(NamedTuple):
@@ -178,7 +179,8 @@ def _tell_order(steps: list[Step], first: int, second: int) -> Telling:
 
 
 def _line(step: Step, remark: str) -> Line:
-    label, place, verb, subject, value = _detail(step)
+    label, place, verb, subject, value, holds = _detail(step)
     if verb in ("acquire", "release"):
         subject, value = "a lock", subject
-    return Line(step.thread, label, place, verb, subject, "" if (verb, value) == ("call", "done") else value, remark)
+    value = "" if (verb, value) == ("call", "done") else value
+    return Line(step.thread, label, place, verb, subject, value, remark, tuple(holds[:MAX_THREADS]))

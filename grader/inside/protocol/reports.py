@@ -127,6 +127,7 @@ class Detail(NamedTuple):
     verb: Literal["read", "write", "acquire", "release", "call"]
     subject: str
     value: str
+    holds: list[int] = []  # noqa: RUF012 - the locks that its thread holds, each by a number
 
 
 class Step(NamedTuple):

@@ -58,6 +58,7 @@ class Recorder:
         self._released: dict[int, set[int]] = {}
         self._writers: dict[int, object] = {}
         self._unfinished: tuple[list[Step], int, Callable[[], object]] | None = None
+        self._lock_numbers: dict[int, tuple[int, object]] = {}  # by the lock's id, with what keeps it alive
         self._labels: dict[Thread, tuple[object, str]] = {}
 
     def loaded(self, budgets: list[int]) -> None:
@@ -177,8 +178,10 @@ class Recorder:
         if self._labels.get(me, (None,))[0] != (call, own[:1] and own[0].function) or not own:
             self._labels[me] = (call, own[:1] and own[0].function), label_of(stack)
         places = own or me.origin
+        held = [lock for lock, (holder, _, _) in self.holders.items() if holder is me]
+        holds = [self._lock_numbers.setdefault(lock, (len(self._lock_numbers), self.holders[lock]))[0] for lock in held]
         steps[at] = steps[at]._replace(
-            detail=Detail(self._labels[me][1], places[-1] if places else None, verb, subject, "")
+            detail=Detail(self._labels[me][1], places[-1] if places else None, verb, subject, "", holds)
         )
         if value_of:
             self._unfinished = steps, at, value_of
