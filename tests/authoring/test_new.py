@@ -1,7 +1,11 @@
-import pytest
 
+import pytest
+from click.testing import CliRunner
+
+from grader.cli.new import command
+from grader.course.course import Course
 from grader.storage import read_tree
-from tests.answers import write
+from tests.answers import RIGHT, ROOT, copy_course, write
 
 
 def test_a_new_exercise_verifies_under_a_name_that_python_could_not_import(cli):
@@ -20,3 +24,25 @@ def test_a_refused_name_changes_nothing(cli, course, tmp_path, name, words):
     done = cli("new", name, "--course", course)
     assert done.returncode == 2 and words in done.stderr
     assert read_tree(tmp_path) == before
+
+
+def test_a_copy_of_a_bundled_exercise_stands_by_itself(cli, graded, tmp_path):
+    assert cli("new", "cores", "--course", "course", "--from", "ex3").returncode == 0
+    copy = Course(tmp_path / "course").exercise("cores")
+    assert (copy.folder / "workload.py").is_file()
+    assert b"`grade cores`" in copy.files["lesson.md"] and b"ex3" not in copy.files["lesson.md"] + copy.stub
+    assert read_tree(tmp_path / "course/solutions/cores") == read_tree(ROOT / "solutions/ex3")
+    assert graded("cores", RIGHT, "--course", "course")["score"] == 10
+
+
+def test_an_installation_without_solutions_says_so(tmp_path, monkeypatch):
+    installed = copy_course(tmp_path / "installed")
+    monkeypatch.setattr("grader.course.course._bundled", lambda: installed)
+    done = CliRunner().invoke(command, ["cores", "--course", str(tmp_path / "course"), "--from", "ex3"], obj=[])
+    assert done.exit_code == 0 and "has no solutions to ex3" in done.output
+    assert Course(tmp_path / "course").ids == ["cores"]
+
+
+def test_an_unknown_original_is_refused(cli, tmp_path):
+    done = cli("new", "cores", "--course", "course", "--from", "3")
+    assert done.returncode == 2 and "ex1, ex2, ex3" in done.stderr and not (tmp_path / "course").exists()
