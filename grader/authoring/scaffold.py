@@ -53,7 +53,7 @@ def add_exercise(course_folder: Path, name: str, commands: Collection[str], draf
         raise UsageError(f"`grade {name}` is a command, so it could not grade this exercise. Choose another name.")
     if (course_folder / RECORD).exists():
         raise UsageError(f"{course_folder} is a students' edition. Give --course the course that it was released from.")
-    files = {}
+    files: dict[str, bytes] = {}
     for part, content in zip(("exercises", SOLUTIONS), draft or from_template(name), strict=True):
         if os.path.lexists(course_folder / part / name):
             raise UsageError(f"{course_folder / part / name} is there already. Choose another name, or remove it.")
