@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from grader.authoring import rules
 from grader.authoring.edition import RECORD, released_files
+from grader.authoring.lesson_points import lesson_states_the_points
+from grader.authoring.mutation_testing import MutationTest
 from grader.authoring.solutions import SOLUTIONS, Problem, read_solutions
 from grader.batch import worker
 from grader.course.course import Course
-from grader.course.exercise import DRIVER, MANIFEST, SECRET_SUITE, Exercise
+from grader.course.exercise import DRIVER, LESSON, MANIFEST, SECRET_SUITE, Exercise
 from grader.errors import CourseError, GradeError, UsageError
 from grader.grading.session import Session
 from grader.grading.suite import check_suite
@@ -32,7 +34,12 @@ class Proof(NamedTuple):
 
 
 def verify(
-    course: Course, ids: Sequence[str], sandbox: SandboxKind | None, executor: Executor, announce: Announce
+    course: Course,
+    ids: Sequence[str],
+    sandbox: SandboxKind | None,
+    executor: Executor,
+    announce: Announce,
+    mutants: bool = False,
 ) -> Iterator[Proof]:
     """No `ids` means the whole course. Everything is queued first, so that no worker idles between exercises."""
     solutions = course.folder / SOLUTIONS
@@ -46,7 +53,7 @@ def verify(
     verifications: dict[str, _Verification | CourseError] = {}
     for id in dict.fromkeys(ids or course.ids):
         try:
-            verifications[id] = _Verification(course.exercise(id), solutions / id, sandbox, executor, announce)
+            verifications[id] = _Verification(course.exercise(id), solutions / id, sandbox, executor, announce, mutants)
         except CourseError as error:
             verifications[id] = error
     for id, queued in verifications.items():
@@ -73,7 +80,13 @@ class _Verification:
     """The gradings of one exercise, queued."""
 
     def __init__(
-        self, exercise: Exercise, folder: Path, sandbox: SandboxKind | None, executor: Executor, announce: Announce
+        self,
+        exercise: Exercise,
+        folder: Path,
+        sandbox: SandboxKind | None,
+        executor: Executor,
+        announce: Announce,
+        mutants: bool,
     ) -> None:
         check_suite(exercise)
         self._exercise, self._folder, self._executor = exercise, folder, executor
@@ -101,6 +114,9 @@ class _Verification:
             self._in_edition = {
                 path: self._queue(edition, answer) for path, answer in list(solutions.references.items())[:1]
             }
+        self._mutants = None
+        if mutants:
+            self._mutants = MutationTest(exercise, folder, solutions.references, self._job(exercise, {}), executor)
 
     def proof(self) -> Proof:
         exercise, stub = self._exercise, self._stub()
@@ -111,6 +127,7 @@ class _Verification:
         def report(path: Path, rule: Iterator[str]) -> None:
             problems.extend(Problem(path, text) for text in rule)
 
+        report(exercise.folder / LESSON, lesson_states_the_points(exercise))
         report(exercise.folder / exercise.manifest.file, rules.stub_scores_nothing(stub))
         for path, results in references.items():
             report(path, rules.reference_gets_full_marks(results))
@@ -129,17 +146,23 @@ class _Verification:
 
         notes = dict.fromkeys(note for results in references.values() for result in results for note in result.notes)
         counts = f"the stub, {len(references)} right on {len(SEEDS)} seeds and {len(wrong)} wrong ({self._plan.kind})."
+        if self._mutants:
+            sound = [path for path, results in references.items() if results[0].full_marks]
+            tally, found = self._mutants.outcome(sound)
+            counts, problems = f"{counts} {tally}", problems + found
         return Proof(exercise.id, problems, " ".join(filter(None, [counts, self._plan.note, *notes])))
+
+    def _job(self, exercise: Exercise, answers: dict[str, Submission], seed: str = SEEDS[0]) -> worker.Job:
+        bundles = {exercise.id: worker.ExerciseBundle(exercise.files, exercise.digest, seed)}
+        return worker.Job(self._plan.kind, bundles, worker.environment_of(self._plan), answers, reveal_secrets=True)
 
     def _queue(self, exercise: Exercise, answer: Submission, seed: str = SEEDS[0]) -> Callable[[], Result]:
         """Returns a function that waits for the result."""
-        id, environment = exercise.id, worker.environment_of(self._plan)
-        bundles = {id: worker.ExerciseBundle(exercise.files, exercise.digest, seed)}
-        job = worker.Job(self._plan.kind, bundles, environment, {id: answer}, reveal_secrets=True)
+        job = self._job(exercise, {exercise.id: answer}, seed)
         future: Future[worker.Outcomes] = self._executor.submit(worker.grade_student, job)
 
         def result() -> Result:
-            outcome = future.result()[id]
+            outcome = future.result()[exercise.id]
             if isinstance(outcome, GradeError):
                 raise type(outcome)(f"While grading {answer.name}: {outcome}")
             return outcome.result

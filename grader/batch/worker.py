@@ -6,6 +6,8 @@ import platform
 import shutil
 import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,20 +83,16 @@ def grade_student(job: Job) -> Outcomes:
     from grader.grading.verdict import start_grading
 
     outcomes: Outcomes = {}
-    with _pytest_lock:
+    with ExitStack() as resources:
         try:
-            plan = _plan(job.sandbox, job.bundles)
-            if environment_of(plan) != job.environment:
-                raise GraderFailure("A worker has another release of grade or another base image. Make them the same.")
-            with _resource_lock:
-                _open_sandboxes.add(sandbox := plan.open())
+            sandbox = resources.enter_context(open_sandbox(job))
         except GradeError as error:
             return dict.fromkeys(job.submissions, error)
         try:
             # An error may leave the sandbox in the middle of a call. What has no outcome then gets a new one.
             started = {}
             for id, submission in job.submissions.items():
-                exercise = _exercise(id, job.bundles[id])
+                exercise = exercise_from(id, job.bundles[id])
                 session = Session(sandbox, exercise, submission, real_time=False)
                 finish = start_grading(session, job.bundles[id].seed, job.reveal_secrets)
                 if SECRET_SUITE in exercise.files:
@@ -105,11 +103,24 @@ def grade_student(job: Job) -> Outcomes:
                 outcomes[id] = _verdict(job, id, finish())
         except GradeError as error:
             outcomes[id] = error
+    return outcomes
+
+
+@contextmanager
+def open_sandbox(job: Job) -> Iterator[Sandbox]:
+    """While it is open, no other thread of this process grades."""
+    with _pytest_lock:
+        plan = _plan(job.sandbox, job.bundles)
+        if environment_of(plan) != job.environment:
+            raise GraderFailure("A worker has another release of grade or another base image. Make them the same.")
+        with _resource_lock:
+            _open_sandboxes.add(sandbox := plan.open())
+        try:
+            yield sandbox
         finally:
             with _resource_lock:
                 sandbox.close()
                 _open_sandboxes.discard(sandbox)
-    return outcomes
 
 
 def _verdict(job: Job, id: str, result: Result) -> Verdict:
@@ -129,11 +140,13 @@ def shut_down() -> None:
 def _plan(sandbox: SandboxKind, bundles: dict[str, ExerciseBundle]) -> SandboxPlan:
     key = fingerprint([sandbox, sorted(bundle.hash for bundle in bundles.values())])
     if key not in _plans:
-        _plans[key] = plan_sandbox(sandbox, [_exercise(id, bundle) for id, bundle in bundles.items()], lambda _: None)
+        _plans[key] = plan_sandbox(
+            sandbox, [exercise_from(id, bundle) for id, bundle in bundles.items()], lambda _: None
+        )
     return _plans[key]
 
 
-def _exercise(id: str, bundle: ExerciseBundle) -> Exercise:
+def exercise_from(id: str, bundle: ExerciseBundle) -> Exercise:
     global scratch_folder
     with _resource_lock:
         if scratch_folder is None:

@@ -11,9 +11,14 @@ from grader.result import SandboxKind
 
 @click.command()
 @click.argument("exercise_ids", metavar="[EXERCISE]...", nargs=-1)
+@click.option(
+    "--mutants", is_flag=True, help="Also put mistakes into the references, and list those that keep full marks."
+)
 @course_option
 @sandbox_option
-def command(exercise_ids: tuple[str, ...], course_folder: Path | None, sandbox: SandboxKind | None) -> int:
+def command(
+    exercise_ids: tuple[str, ...], mutants: bool, course_folder: Path | None, sandbox: SandboxKind | None
+) -> int:
     """Prove a course with its solutions.
 
     Stubs must score 0, references get full marks with a margin, and known-wrong answers get their findings
@@ -35,7 +40,7 @@ def command(exercise_ids: tuple[str, ...], course_folder: Path | None, sandbox: 
     announce(describe_course(course))
     with local_executor(default_jobs()) as (executor, _):
         try:
-            for proof in verify(course, exercise_ids, sandbox, executor, announce):
+            for proof in verify(course, exercise_ids, sandbox, executor, announce, mutants):
                 verdict = "NOT VERIFIED" if proof.problems else "verified"
                 click.echo(harmless(": ".join(filter(None, [f"{proof.subject} {verdict}", proof.summary]))))
                 for path, text in proof.problems:

@@ -2,8 +2,10 @@ import shutil
 
 import pytest
 
+from grader.authoring.lesson_points import lesson_states_the_points
 from grader.authoring.rules import reference_has_a_margin
 from grader.authoring.verification import SEEDS
+from grader.course.exercise import Exercise
 from grader.grading.scenario import secret_for
 from grader.result import CheckResult, Measurement, Result
 from tests.answers import edit, write
@@ -135,3 +137,27 @@ def test_the_exit_status_tells_a_problem_from_a_broken_course_and_a_failed_grade
     shutil.rmtree(course / "solutions")
     status, said = verify()
     assert status == 2 and "has no solutions/" in said
+
+
+def test_a_lesson_must_state_the_manifests_points(exercise, only_problem):
+    edit(exercise / "lesson.md", "| 3 |", "| 4 |")
+    path, text = only_problem()
+    assert path == exercise / "lesson.md" and "4 + 5 + 2 = 11" in text and "3 + 5 + 2 = 10" in text
+
+
+@pytest.mark.parametrize(
+    ("rows", "agrees"),
+    [
+        ("order of the keys|3\nlookups take a second|5\nfailed|2", True),
+        ("lookups take a second|**5**\norder of the keys|3 points\nfailed|2,0\n**Total**|10", True),
+        ("everything public|8", True),
+        ("one|7.5\nother|2.5", True),
+        ("order of the keys|5\nlookups take a second|3\nfailed|2", False),
+        ("a|4\nb|4\nc|2", False),
+        ("a|3\nb|5\nc|2\nTotal|12", False),
+        ("a|3\nb|2", False),
+    ],
+)
+def test_a_lessons_rows_may_be_grouped_or_in_another_order(exercise, rows, agrees):
+    write(exercise / "lesson.md", f"Size|Seconds\n-|-\na|99\n\nRule|Points\n-|-\n{rows}\n")
+    assert (not list(lesson_states_the_points(Exercise(exercise)))) == agrees
