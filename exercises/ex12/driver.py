@@ -1,47 +1,42 @@
 """Plays the customers: each calls the same Bank from a thread of its own, at a set moment."""
 
+import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import Any
 
 from ledger import Ledger
 
-Order = list[Any]  # the moment, the method's name, then its arguments
+# The moment, the method, the accounts and the amount. With no moment, it waits for the order before it to end.
+Order = tuple[float | None, str, list[str], int]
 
 
-class _Journalled(dict[str, int]):
-    def __init__(self) -> None:
-        self.journal: list[list[object]] = []
+def customers(bank_class: Callable[[Ledger], object], orders: list[Order]) -> dict[int, object]:
+    """Returns the answers by position."""
+    bank: Future[Any] = Future()
+    answers: dict[int, object] = {}
 
-    def __setitem__(self, account: str, balance: int) -> None:
-        self.journal.append([account, balance])
-        super().__setitem__(account, balance)
+    def place(position: int) -> None:
+        moment, method, accounts, amount = orders[position]
+        call = getattr(bank.result(), method)
+        if moment is None:
+            threads[position - 1].join()
+        elif moment:
+            time.sleep(moment)
+        answers[position] = call(*_copies(accounts), amount)
 
-
-def together(bank_class: Callable[[Ledger], object], orders: list[Order]) -> dict[str, object]:
-    balances: dict[str, int] = {}
-    bank = bank_class(Ledger(balances))
-    with ThreadPoolExecutor(len(orders)) as pool:
-        earlier = [pool.submit(_place, bank, order) for order in orders[:-1]]
-        # A finding points at the line where this thread waits, so it is a customer too.
-        last = _place(bank, orders[-1])
-        return {"answers": [*(future.result() for future in earlier), last], "balances": balances}
-
-
-def one_by_one(bank_class: Callable[[Ledger], object], orders: list[Order]) -> dict[str, object]:
-    """Also gives each order's writes, as pairs of an account and a balance."""
-    balances = _Journalled()
-    bank = bank_class(Ledger(balances))
-    answers, writes = [], []
-    for order in orders:
-        balances.journal = []
-        answers.append(_place(bank, order))
-        writes.append(balances.journal)
-    return {"answers": answers, "balances": dict(balances), "writes": writes}
+    threads = [threading.Thread(target=place, args=[position]) for position in range(len(orders) - 1)]
+    for thread in threads:
+        thread.start()
+    bank.set_result(bank_class(Ledger({})))
+    place(len(threads))  # a finding can point at the line where this thread waits, so it is a customer too
+    for thread in threads:
+        thread.join()
+    return answers
 
 
-def _place(bank: object, order: Order) -> object:
-    moment, method, *arguments = order
-    time.sleep(moment)
-    return getattr(bank, method)(*arguments)
+def _copies(names: list[str]) -> list[str]:
+    """New strings, as from a request, with rising addresses. So locks that are sorted by `id(name)` always clash."""
+    copies = [[name.encode().decode() for name in names] for _ in range(8)]
+    return [pick(column, key=id) for pick, column in zip((min, max), zip(*copies, strict=True), strict=False)]

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from typing import Any
 
 
 class AccountLock:
@@ -13,7 +14,7 @@ class AccountLock:
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
         taken = self._lock.acquire(blocking, timeout)
-        _round_trip(f"lock {self._account}")
+        time.sleep(0.02)
         return taken
 
     def release(self) -> None:
@@ -30,24 +31,32 @@ class Ledger:
     """Balances in cents. Reading or writing one costs 0.1 s, and neither looks at any lock."""
 
     def __init__(self, balances: dict[str, int]) -> None:
-        self._balances = balances
+        self._storage = Storage(balances)
         self._locks: dict[str, AccountLock] = {}
 
     def read(self, account: str) -> int:
         """The balance as it was when you asked."""
-        balance = self._balances.get(account)
-        opening_balance = _round_trip(f"read {account}")
-        return opening_balance if balance is None else balance
+        return self._storage.read(account)
 
     def write(self, account: str, balance: int) -> None:
-        _round_trip(f"write {account}")
-        self._balances[account] = balance
+        self._storage.write(account, balance)
 
     def lock(self, account: str) -> AccountLock:
         """The account's lock, the same one for every caller. This does not take it."""
         return self._locks.setdefault(account, AccountLock(account))
 
 
-def _round_trip(request: str) -> int:
-    time.sleep(0.02 if request.startswith("lock ") else 0.1)
-    return 0
+class Storage:
+    """Where a ledger keeps its balances. During grading, they are outside your process."""
+
+    def __init__(self, balances: dict[str, int]) -> None:
+        self.balances = balances
+
+    def read(self, account: str) -> int:
+        balance = self.balances.get(account, 0)
+        time.sleep(0.1)
+        return balance
+
+    def write(self, account: str, balance: Any) -> None:
+        time.sleep(0.1)
+        self.balances[account] = balance

@@ -14,6 +14,6 @@ class Bank:
             return False
         first, second = sorted([source, target])
         with self.ledger.lock(first), self.ledger.lock(second):
-            self.ledger.write(source, self.ledger.read(source) - amount)
+            self.ledger.write(source, self.ledger.read(source) - amount)  # here
             self.ledger.write(target, self.ledger.read(target) + amount)
             return True

@@ -15,5 +15,5 @@ class Bank:
             if balance < amount:
                 return False
             self.ledger.write(source, balance - amount)
-            self.ledger.write(target, self.ledger.read(target) + amount)
+            self.ledger.write(target, self.ledger.read(target) + amount)  # here
             return True

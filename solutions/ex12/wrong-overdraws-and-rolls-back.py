@@ -10,7 +10,7 @@ class Bank:
     def transfer(self, source, target, amount):
         with self.ledger.lock(source):
             balance = self.ledger.read(source)
-            self.ledger.write(source, balance - amount)
+            self.ledger.write(source, balance - amount)  # here
             if balance < amount:
                 self.ledger.write(source, balance)
                 return False

@@ -1,4 +1,7 @@
-# expect: wrong-result
+# expect: deadlock
+from contextlib import ExitStack
+
+
 class Bank:
     def __init__(self, ledger):
         self.ledger = ledger
@@ -8,11 +11,12 @@ class Bank:
             self.ledger.write(account, self.ledger.read(account) + amount)
 
     def transfer(self, source, target, amount):
-        if source == target:
-            return True
-        first, second = sorted([source, target])
-        with self.ledger.lock(first), self.ledger.lock(second):
+        with ExitStack() as held:
+            for account in sorted({source, target}, key=id):
+                held.enter_context(self.ledger.lock(account))  # here
             balance = self.ledger.read(source)
+            if balance < amount:
+                return False
             self.ledger.write(source, balance - amount)
             self.ledger.write(target, self.ledger.read(target) + amount)
             return True

@@ -1,19 +1,28 @@
-# expect: deadlock
+# expect: lost-update
+import threading
+from contextlib import contextmanager
+
+
 class Bank:
     def __init__(self, ledger):
         self.ledger = ledger
+        self.locks = {}
+
+    @contextmanager
+    def lock(self, account):
+        with self.locks.setdefault(account, threading.Lock()):
+            yield
+            self.locks.pop(account, None)
 
     def deposit(self, account, amount):
-        with self.ledger.lock(account):
+        with self.lock(account):
             self.ledger.write(account, self.ledger.read(account) + amount)
 
     def transfer(self, source, target, amount):
-        if source == target:
-            return True
-        with self.ledger.lock(source), self.ledger.lock(target):  # here
+        with self.lock(source):
             balance = self.ledger.read(source)
             if balance < amount:
                 return False
             self.ledger.write(source, balance - amount)
-            self.ledger.write(target, self.ledger.read(target) + amount)
-            return True
+        self.deposit(target, amount)
+        return True

@@ -1,18 +1,19 @@
-# expect: lost-update
+# expect: deadlock
+from contextlib import ExitStack
+
+
 class Bank:
     def __init__(self, ledger):
         self.ledger = ledger
 
     def deposit(self, account, amount):
-        balance = self.ledger.read(account)
         with self.ledger.lock(account):
-            self.ledger.write(account, balance + amount)
+            self.ledger.write(account, self.ledger.read(account) + amount)
 
     def transfer(self, source, target, amount):
-        if source == target:
-            return True
-        first, second = sorted([source, target])
-        with self.ledger.lock(first), self.ledger.lock(second):
+        with ExitStack() as held:
+            for account in {source, target}:
+                held.enter_context(self.ledger.lock(account))  # here
             balance = self.ledger.read(source)
             if balance < amount:
                 return False
