@@ -9,8 +9,7 @@ from grader.kinds import heading_of
 from grader.report.pages.listing import Listing, listings
 from grader.report.pages.plot import Plot, plot
 from grader.report.pages.rendering import render
-from grader.report.story import effect_of, thread_names
-from grader.report.text import GATED, after_hand_in, comparison, distinct_failures, measured_in, mistake_key
+from grader.report.text import distinct_failures, measured_in, mistake_key
 from grader.result import CheckResult, Finding, Result
 from grader.submission.files import Submission
 
@@ -77,17 +76,13 @@ def feedback_page(student: str, sections: Sequence[Section], comments: Sequence[
     scores = [section.total for section in sections if section.total is not None]
     return render(
         "feedback",
+        styles=["finding.css"],
         student=student,
         sections=[(section, _details(section)) for section in sections],
         comments=comments,
         group=group,
         total=max(0, sum(scores) + _points(comments)) if len(scores) == len(sections) else None,
         max_total=sum(section.max_total for section in sections),
-        comparison=comparison,
-        effect_of=effect_of,
-        thread_names=thread_names,
-        gated=GATED,
-        after_hand_in=after_hand_in,
     )
 
 

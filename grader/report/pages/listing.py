@@ -7,8 +7,8 @@ from typing import NamedTuple
 from grader.result import Finding
 from grader.submission.files import Submission
 
-MOST_LINES = 1000  # of all files together; marked lines and those around them come on top
-LONGEST_LINE_BYTES = 400
+MAX_LINES = 1000  # of all files together; marked lines and those around them come on top
+MAX_LINE_BYTES = 400
 LINES_AROUND = 3
 
 
@@ -37,7 +37,7 @@ def listings(
     markers = _markers(findings)
     for file, line in commented:
         markers.setdefault(file, {}).setdefault(line, [])
-    room, found = MOST_LINES, []
+    room, found = MAX_LINES, []
     for file in dict.fromkeys([submission.name, *submission.helpers]):
         found.append(_listing(file, submission.files[file], markers.get(file, {}), room))
         room = max(0, room - len(found[-1].lines))
@@ -69,6 +69,6 @@ def _listing(file: str, source: bytes, markers: dict[int, list[Marker]], room: i
 
 
 def _decoded(line: bytes) -> str:
-    code = line[:LONGEST_LINE_BYTES].decode(errors="backslashreplace")
-    rest = len(line) - LONGEST_LINE_BYTES
+    code = line[:MAX_LINE_BYTES].decode(errors="backslashreplace")
+    rest = len(line) - MAX_LINE_BYTES
     return f"{code} … ({rest:,} more bytes)" if rest > 0 else code

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 from grader.kinds import Kind
 from grader.report.pages.feedback import Comment, Section, feedback_page
 from grader.report.pages.overview import Copies, ExerciseColumn, Mark, StudentRow, overview_page
-from grader.result import CheckResult, Finding, Measurement, Result, Row, SourceLine, Span, Timeline
+from grader.result import CheckResult, Finding, Measurement, Result, Row, SourceLine, Span, Story, StoryStep, Timeline
 from grader.submission.files import Submission
 
 EXERCISE = ExerciseColumn("ex1", "Fetching", 10, {"order": "In order", "overlap": "Fetches overlap"})
@@ -37,9 +37,10 @@ def student(name, total=10, status="graded", passed=("order", "overlap"), mistak
 def feedback_saying(text):
     """A feedback page with this text in every place that takes text."""
     place = SourceLine(text, 1, text)
-    timeline = Timeline(2, [Row(text, [Span(0, 2)])], [(text, 1)])
+    timeline = Timeline(2, [Row(text, [Span(0, 2, "done", text, place)])], [(text, 1)])
+    story = Story([text], [StoryStep(0, place, "write", text, text, text, [text])])
     failed = check(
-        finding(1, file=text, message=text, hint=text, stack=[place], other_threads=[place]),
+        finding(1, file=text, message=text, hint=text, stack=[place], other_threads=[place], story=story),
         title=text,
         measurements=[Measurement(text, 2, "<", 1, "", False)],
         timeline=timeline,

@@ -123,11 +123,11 @@ def test_the_timeline_is_to_scale_and_names_its_states_and_marks():
     page = page_of(section(check(finding(), timeline=Timeline(2, rows, [("allowed", 4)]))))
     chart = page.one("timeline")
     assert [(bar.attributes["x"], bar.attributes["width"]) for bar in chart.all("rect")] == [
-        ("25.00%", "25.00%"),
-        ("0.00%", "25.00%"),
-        ("50.00%", "0.40%"),
+        ("25.000%", "25.000%"),
+        ("0.000%", "25.000%"),
+        ("50.000%", "0.400%"),
     ]
-    assert chart.one("moment").attributes["x1"] == "100%"
+    assert chart.one("moment").attributes["x1"] == "100.000%"
     assert chart.texts("tick") == ["0 s", "1 s", "2 s", "3 s", "4 s"]
     assert page.one("legend").texts("li") == ["loop blocked", "work", "work that failed", "allowed : 4 s"]
 
@@ -137,5 +137,5 @@ def test_a_timeline_of_any_number_of_rows_and_no_length_fits_a_screen(rows):
     timeline = Timeline(0, [Row(f"job {n}", [Span(0, 0)]) for n in range(rows)])
     chart = page_of(section(check(finding(), timeline=timeline))).one("timeline")
     assert len(chart.all("rect")) == rows
-    assert float(chart.attributes["height"]) < 300
+    assert float(chart.one("labels").attributes["height"]) < 300
     assert len(chart.all("label")) <= 15
