@@ -21,9 +21,13 @@ class Lines:
     """A run's `at`."""
 
     returned = "{at:returned}"
+    raised = "{at:raised}"
     caught = "{at:caught}"
     started = "{at:started}"
     limited = "{at:limited}"
+
+    def stack(self, stack: list[Place]) -> str:
+        return marker_for(stack)
 
     def waiting(self, start: float, end: float) -> str:
         return f"{{at:waiting:{start}:{end}}}"

@@ -21,6 +21,8 @@ def show(value: Any, execution: Execution | None, depth: int = 0) -> str:
     """As Python would print it, but short, and with names in place of staged inputs and their answers."""
     if isinstance(value, Opaque):
         return f"<{value.description}>"
+    if type(value) in (set, frozenset) and not value:
+        return "set()"
     if brackets := _BRACKETS.get(type(value)):
         shown = MAX_ITEMS >> depth
         items = [show(item, execution, depth + 1) for item in list(value)[:shown]]
@@ -68,6 +70,8 @@ def show_call(function: str, arguments: Sequence[Any], execution: Execution | No
 def describe_call(function: str, arguments: Sequence[Any], driver: str | None, execution: Execution) -> str:
     """Such as "fetch_all([<request 1>, <request 2>]), with 2 requests of 1 s, 0.5 s (fails)"."""
     call = f"{function}, run by `{driver}`" if driver else show_call(function, arguments, execution)
+    if execution.is_sequence:
+        call = f"{', then '.join(show_call(function, each, execution) for each in arguments)}, in one process"
     nouns: dict[str, list[Staged]] = {}
     for staged in execution.staged.values():
         nouns.setdefault(staged.noun, []).append(staged)

@@ -70,6 +70,8 @@ class Execution:
             [trace.began or 0, *(work.start for work in self._work), *(call.start for call in host.services.log[:1])]
         )
         self.duration = self.seconds(trace.ended)
+        self.is_sequence = False  # its value is the results of several calls
+        self.error_was_wanted = False
         self.row_of: Callable[[LoggedCall], str | None] = lambda _: None
 
     @property
@@ -83,7 +85,7 @@ class Execution:
     @property
     def ran_to_its_end(self) -> bool:
         """A server is stopped when its clients are done."""
-        return self.returned or self.trace.ending == "stopped"
+        return self.returned or self.trace.ending == "stopped" or self.error_was_wanted
 
     @property
     def error(self) -> Error | None:

@@ -54,7 +54,7 @@ def load_for(
         provided_files=provided,
         packages=list(manifest.packages),
         package_folder=sandbox.package_folder(exercise.requirements) if packages else None,
-        preload=["grader.inside.runtime.drivers.threads", *warm, *packages],
+        preload=[*(f"grader.inside.runtime.drivers.{name}" for name in ("sequence", "threads")), *warm, *packages],
         work_functions=manifest.work,
         services=manifest.services,
         clock="real" if real_time else "simulated",

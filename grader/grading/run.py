@@ -41,6 +41,7 @@ class Run:
 
     @property
     def result(self) -> Any:
+        self._execution.error_was_wanted = False
         self._look_at(Topic.RESULT)
         if not self._execution.returned:
             raise AssertionError("wrong-result: Your function was still running{at} when its clients were done.")
@@ -57,13 +58,16 @@ class Run:
         self._look_at(Topic.OWN)
         return self._execution.host.clients.results
 
-    def raised(self, kind: type[BaseException] = Exception) -> bool:
+    def raised(self, kind: type[BaseException] = Exception, in_group: bool = False) -> bool:
         """Whether that kind of exception reached the caller. If a failure was staged, it must have happened."""
         execution, self._evidence.execution, self._evidence.topic = self._execution, self._execution, Topic.ERROR
         self._evidence.wanted_error = "an exception" if kind is Exception else kind.__name__
         earned = execution.failure_dealt or not (execution.failure_staged or execution.host.services.staged)
         in_call = execution.trace.began is not None or execution.failure_dealt
-        return execution.error is not None and kind.__name__ in execution.error.types and earned and in_call
+        types = execution.error.types + execution.error.types_in_group * in_group if execution.error else []
+        found = kind.__name__ in types and earned and in_call
+        execution.error_was_wanted |= found
+        return found
 
     @property
     def work(self) -> list[LoggedCall]:

@@ -170,7 +170,9 @@ class ScenarioBuilder:
         self, operation: Any, error: BaseException, calls: Collection[int] | None = None, after: float = 0
     ) -> None:
         """Those calls of a service's operation, counted from 0, raise the error after so many seconds."""
-        self._failures.append(Failure(operation.__self__, operation.__name__, error, calls, after))
+        self._failures.append(
+            Failure(getattr(operation, "__self__", operation), operation.__name__, error, calls, after)
+        )
 
     def secret(self, label: str) -> str:
         """A string that begins with the label and cannot be guessed."""
@@ -207,6 +209,13 @@ class ScenarioBuilder:
         run = Run(Execution(recording, staged, host, describe), self.evidence)
         if host.clients.failure:
             raise host.clients.failure[0]
+        return run
+
+    def call_in_turn(self, function: str, *calls: Sequence[Any], **options: Any) -> Run:
+        """Each of `calls` is a list of arguments. The result is the list of their results."""
+        run = self.call(function, *map(list, calls), driver="sequence.call_in_turn", **options)
+        assert self.evidence.execution
+        self.evidence.execution.is_sequence = True
         return run
 
     def for_each(self, cases: Iterable[Case], check: Callable[[Case], object]) -> None:

@@ -121,9 +121,8 @@ class _Plugin:
                 odd = ", ".join(sorted(set(tests) ^ set(checks))) or "their number"
                 which = f"`checks` in {MANIFEST} {'with' if suite == SECRET_SUITE else 'without'} `secret: true`"
                 self._fault(suite, f"must have one test for each of the {which}, but they differ in {odd}")
-        if self._exercise.manifest.services:  # a suite may subclass one
-            for module in {item.module for item in items}:
-                use_simulated_time(vars(module))
+        for module in {item.module for item in items}:  # a suite may have services of its own
+            use_simulated_time(vars(module))
         items[:] = [item for item in items if item.name in self.options.tests and not self.error]
 
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from grader.course.manifest import Manifest
-from grader.grading.diagnosis.cause import HERE, Cause, where_threads_wait
+from grader.grading.diagnosis.cause import HERE, Cause, longest_wait, where_threads_wait
 from grader.grading.diagnosis.results import never_awaited
 from grader.grading.execution import Execution
 from grader.inside.protocol.reports import Error
@@ -68,6 +68,9 @@ def _crash(execution: Execution, manifest: Manifest) -> Cause:
         message = f"Your code waits{HERE} for something that can never happen{importing}."
         return Cause(Kind.DEADLOCK, message, last_stack, others)
     if trace.ending == "limit":
+        if trace.detail == "quiet":
+            quiet = execution.duration - execution.limits.quiet_seconds, execution.duration
+            last_stack = longest_wait(execution, [quiet])[0] or last_stack
         return Cause(Kind.LIMIT, _limit(execution, manifest, importing), last_stack, others)
     if trace.ending == "exited" and any(
         call.fate == "crashes" and execution.duration - call.end < 0.1 for call in execution.calls

@@ -1,5 +1,6 @@
 """One finding for a failed check: the root cause, and never what follows from it."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -43,6 +44,8 @@ def diagnose(
     remark = "" if first_line.startswith("assert") else first_line
     cause = failure.cause if isinstance(failure, CheckFailed) else _suites_own(remark, manifest, execution)
     if execution:
+        # With nothing else to go on, it was `not run.raised()` that failed.
+        execution.error_was_wanted &= bool(cause) or evidence.topic is not Topic.ERROR
         cause = _mishap(execution, evidence, manifest) or _compared(
             cause or _cause_by_topic(execution, evidence), evidence, remark
         )
@@ -89,8 +92,13 @@ def _suites_own(remark: str, manifest: Manifest, execution: Execution | None) ->
     cause = Cause(kind, MARKER.sub(HERE, message))
     if not execution:
         return cause
-    if not (marker := MARKER.search(message)):
+    if not (markers := list(MARKER.finditer(message))):
         return cause._replace(stack=_usual_place(kind, execution))
+    causes = [_pointed(cause, marker, execution) for marker in markers]
+    return next((each for each in causes if each.stack), causes[0])
+
+
+def _pointed(cause: Cause, marker: re.Match[str], execution: Execution) -> Cause:
     match marker[1], (marker[2] or "").split(":"):
         case "call", [number] if number.isdigit() and int(number) < len(execution.calls):
             call = execution.calls[int(number)]
@@ -101,6 +109,9 @@ def _suites_own(remark: str, manifest: Manifest, execution: Execution | None) ->
             return cause._replace(stack=longest_wait(execution, [(float(start), float(end))])[0])
         case "returned", _:
             return cause._replace(stack=execution.returned_at)
+        case "raised", _:
+            last = [event.stack for _, event in execution.events("raised")][-1:]
+            return cause._replace(stack=next(iter(last), execution.error.stack if execution.error else []))
         case "caught", _:
             return cause._replace(stack=where_caught(execution))
         case "started", _:
@@ -110,14 +121,16 @@ def _suites_own(remark: str, manifest: Manifest, execution: Execution | None) ->
     if execution.trace.ending != "stopped":
         return cause._replace(stack=where_caller_waits(execution))
     stack, others = where_threads_wait(execution)
-    here = f", while your code waited{HERE}" if stack and kind == Kind.NO_REPLY else HERE
-    return Cause(kind, MARKER.sub(here, message), stack, others)
+    here = f", while your code waited{HERE}" if stack and cause.kind == Kind.NO_REPLY else HERE
+    return Cause(cause.kind, cause.message.replace(HERE, here, 1), stack, others)
 
 
 def _usual_place(kind: str, execution: Execution) -> list[Place]:
     """For a general kind that a suite names without a marker."""
     if kind in (Kind.SEQUENTIAL, Kind.TOO_FEW_AT_ONCE):
         return what_limits(execution, execution.overlap.most)
+    if kind in (Kind.ONE_PROCESS, Kind.TOO_MANY_PROCESSES, Kind.UNBALANCED):
+        return where_caller_waits(execution)
     return where_caught(execution) if kind == Kind.ERROR_SWALLOWED else []
 
 
@@ -195,7 +208,7 @@ def _compared(cause: Cause | None, evidence: Evidence, remark: str) -> Cause | N
 
 def _with_story(cause: Cause, execution: Execution, manifest: Manifest, lines: Any) -> tuple[Cause, Story | None]:
     is_deadlock = cause.kind in (Kind.DEADLOCK, Kind.LIMIT, Kind.NO_REPLY)
-    telling = (tell_deadlock(execution) if is_deadlock else None) or tell_race(execution)
+    telling = (tell_deadlock(execution) if is_deadlock else None) or tell_race(execution, cause.stack)
     schedule = execution.attempt.schedule
     reordered = bool(schedule.plans or schedule.seed or schedule.ties != "default")
     own_hint = cause.hint or (cause.kind in manifest.mistakes and manifest.mistakes[cause.kind])

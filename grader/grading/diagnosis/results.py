@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from grader.grading.describing import show
+from grader.grading.describing import show, show_difference
 from grader.grading.diagnosis.cause import HERE, Cause, longest_wait, where_caller_waits, where_caught
 from grader.grading.execution import Execution
 from grader.grading.reports import Opaque
@@ -17,7 +17,8 @@ def never_awaited(execution: Execution) -> Cause | None:
         if notice.kind == "never-awaited":
             message = f"A call of {notice.subject}(){HERE} was never awaited, so it never ran."
             return Cause(Kind.NEVER_AWAITED, message, notice.stack)
-    for item in execution.value if isinstance(execution.value, list) else [execution.value]:
+    results = execution.value if execution.is_sequence and isinstance(execution.value, list) else [execution.value]
+    for item in (item for result in results for item in (result if isinstance(result, list) else [result])):
         if isinstance(item, Opaque) and item.description in _AWAITABLE:
             pending = _described(Opaque(item.description.replace("_Gathering", "")), execution)
             return Cause(
@@ -27,7 +28,13 @@ def never_awaited(execution: Execution) -> Cause | None:
 
 
 def wrong_result(execution: Execution, actual: Any, expected: Any) -> Cause:
+    prefix = ""
+    if execution.is_sequence and type(actual) is type(expected) is list and len(actual) == len(expected) > 0:
+        at = next((at for at, result in enumerate(actual) if result != expected[at]), 0)
+        prefix, actual, expected = f"In call {at + 1}: ", actual[at], expected[at]
     cause = _difference(execution, actual, expected)
+    got, wanted = show_difference(actual, expected, execution)
+    cause = cause._replace(message=prefix + cause.message, actual=got, expected=wanted)
     # An order comes from where the results are collected.
     collected_at = where_caller_waits(execution) if cause.kind is Kind.WRONG_ORDER else []
     cause = cause._replace(stack=collected_at or execution.returned_at)
@@ -76,10 +83,9 @@ def error_swallowed(execution: Execution, wanted: str) -> Cause:
         )
     if not execution.failure_dealt:
         return Cause(Kind.WRONG_RESULT, f"Your code returned before all the {plural(execution.noun)} were done.")
-    message = (
-        f"One {execution.noun} failed, but your code returned as if all were well; {wanted} should reach the caller."
-    )
     failed = next(call for call in execution.calls if call.fate in ("fails", "crashes"))
+    noun = failed.operation if failed.service is None else f"call of {failed.operation}()"
+    message = f"One {noun} failed, but your code returned as if all were well; {wanted} should reach the caller."
     waiting = longest_wait(execution, [(failed.end - 0.001, failed.end)])[0]
     return Cause(Kind.ERROR_SWALLOWED, message, where_caught(execution) or waiting or failed.stack, call=failed)
 

@@ -1,5 +1,6 @@
 """The few steps that tell a race or a deadlock, picked from all that a run recorded."""
 
+import re
 from bisect import bisect
 from collections.abc import Iterator
 from itertools import dropwhile
@@ -45,8 +46,8 @@ def tell_deadlock(execution: Execution) -> Telling | None:
     circle = chain[-1] in wants
     chain = chain[chain.index(holder) :] if circle else chain[-2:]
     waiting = [at for at in chain if at in wants][:MAX_THREADS]
-    names = {wants[at]: f"lock {number}" for number, at in enumerate(waiting, 1)}
-    held = sorted((holder_of[lock] for lock in names), key=lambda each: each[2].lock)  # type: ignore[index]
+    held = sorted((holder_of[wants[at]] for at in waiting), key=lambda each: each[2].lock)  # type: ignore[index]
+    names: dict[int | None, str] = {each[2].lock: f"lock {number}" for number, each in enumerate(held, 1)}
     lines = [Line(at, thread.label, since, "acquire", names[lock]) for at, thread, (lock, since) in held]
     for at in sorted(waiting, key=lambda at: [*(holder for holder, _, _ in held), at].index(at)):
         thread, (owner, holding, _) = execution.threads[at], holder_of[wants[at]]  # type: ignore[index]
@@ -68,11 +69,18 @@ def tell_deadlock(execution: Execution) -> Telling | None:
     return Telling(lines, summary, blamed, since, True)
 
 
-def tell_race(execution: Execution) -> Telling | None:
+def tell_race(execution: Execution, blamed: list[Place] | None) -> Telling | None:
     segments = execution.reports.of(Segment)
     steps = [step for segment in segments for step in segment.steps if step.detail]
     swapped = _swapped(execution, segments, steps)
-    found = list(_stale_writes(steps))
+
+    def doubt(triple: tuple[int, int, int]) -> tuple[bool, bool]:
+        """The best is the write that the suite blames, and else one under a lock that the other did not hold."""
+        write, other = _detail(steps[triple[2]]), _detail(steps[triple[1]])
+        is_blamed = bool(blamed and write.place and write.place[:2] == blamed[-1][:2])
+        return not is_blamed, not _hold_different_locks(write, other)
+
+    found = sorted(_stale_writes(steps), key=doubt)
     # If the default order passed, the steps that the search swapped are the cause.
     across = (each for each in found if swapped and each[0] <= swapped[1] and swapped[0] <= each[2])
     if triple := next(across, found[0] if found else None):
@@ -156,7 +164,33 @@ def _tell_stale_write(steps: list[Step], read: int, other: int, write: int) -> T
     subject = _detail(steps[read]).subject.replace("{", "{{").replace("}", "}}")
     verb = "called" if _detail(steps[read]).verb == "call" else "read"
     summary = f"One thread {verb} `{subject}`, another changed it{{1}}, and the first then wrote{{0}} without knowing."
-    return Telling(lines, summary, _detail(steps[write]).place, _detail(steps[other]).place, True)
+    ours, theirs = _detail(steps[write]).holds, _detail(steps[other]).holds
+    if not _hold_different_locks(_detail(steps[write]), _detail(steps[other])):
+        return Telling(lines, summary, _detail(steps[write]).place, _detail(steps[other]).place, True)
+    summary = f"One thread {verb} `{subject}`, and another changed it. Each held a lock, but not the same one"
+    if (removal := _removal_of_lock(steps, (steps[write], steps[other]), write)) is None:
+        return Telling(
+            lines, f"{summary}: one took its lock{{0}}, the other{{1}}.", theirs[-1].since, ours[-1].since, True
+        )
+    lines.insert(bisect(chosen, removal), _line(steps[removal], "another thread still uses this lock"))
+    summary += ": a lock was removed or replaced{0} while a thread still used it."
+    return Telling(lines, summary, _detail(steps[removal]).place, _detail(steps[write]).place, True)
+
+
+def _hold_different_locks(one: Detail, other: Detail) -> bool:
+    ours, theirs = ({held.lock for held in each.holds} for each in (one, other))
+    return bool(ours and theirs and ours.isdisjoint(theirs))
+
+
+def _removal_of_lock(steps: list[Step], users: tuple[Step, Step], end: int) -> int | None:
+    """The first write to where those threads looked up their locks, after one of them had."""
+    threads, lookups = {step.thread for step in users}, list[Step]()
+    for at, step in enumerate(steps[:end]):
+        if _writes(step) and any(each.thread != step.thread and _conflict(each, step) for each in lookups[-20:]):
+            return at
+        if step.thread in threads and _is_data(step) and re.fullmatch(r"R?Lock #\d+", _detail(step).value):
+            lookups += [step] * ("[" in _detail(step).subject)
+    return None
 
 
 def _tell_order(steps: list[Step], first: int, second: int) -> Telling:
@@ -183,4 +217,6 @@ def _line(step: Step, remark: str) -> Line:
     if verb in ("acquire", "release"):
         subject, value = "a lock", subject
     value = "" if (verb, value) == ("call", "done") else value
-    return Line(step.thread, label, place, verb, subject, value, remark, tuple(holds[:MAX_THREADS]))
+    return Line(
+        step.thread, label, place, verb, subject, value, remark, tuple(held.lock for held in holds[:MAX_THREADS])
+    )

@@ -8,7 +8,7 @@ import types
 import typing
 from collections import Counter
 from collections.abc import Callable, Collection
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from grader.errors import CourseError
@@ -17,7 +17,7 @@ from grader.grading.hosting.loop import Loop, Task
 from grader.grading.log import LoggedCall
 from grader.grading.reports import Opaque, opaque, read_origin
 from grader.inside.protocol.host import Answer, CallBack, Called, Fate
-from grader.inside.protocol.values import DUNDER_OPERATIONS, as_base_type, pack, unpack
+from grader.inside.protocol.values import DUNDER_OPERATIONS, FUNCTION, as_base_type, pack, unpack
 
 # No argument of the declared types can cause these, so they are bugs in the service.
 _BUGS = (NameError, ImportError, AttributeError, TypeError)
@@ -60,6 +60,7 @@ class Services:
     ) -> None:
         self._loop, self._classes, self._failures, self.noun = loop, classes, failures, noun
         self.staged = list(staged)  # a handle is a position in this list
+        self._functions: dict[int, Any] = {}  # those of the staged that are the suite's own functions
         self.built_in: dict[str, object] = {}  # those of the grader's own, which are not logged
         self.log: list[Entry] = []
         self.accidents: list[str] = []  # exceptions that a service did not mean to raise
@@ -72,8 +73,12 @@ class Services:
     def start(self, called: Called) -> None:
         try:
             name, handle, operation, args, kwargs = unpack(json.loads(called.payload), self._unpacker(called.process))
-            service = self.built_in.get(name) or self._find(name, handle)
-            function = _operation_of(service, operation)
+            if name == FUNCTION:
+                function = self._functions[handle]
+                service, operation = getattr(function, "__self__", function), function.__name__
+            else:
+                service = self.built_in.get(name) or self._find(name, handle)
+                function = _operation_of(service, operation)
             arguments = _checked_arguments(function, operation, args, kwargs)
         except (ValueError, TypeError, LookupError, RecursionError) as error:
             self._answer(called.call, False, TypeError(str(error)[:300]))
@@ -140,9 +145,10 @@ class Services:
     def _pack_other(self, value: Any) -> Any:
         service, operation = (value.__self__, value.__name__) if inspect.ismethod(value) else (value, "")
         if name := self._class_of(service):
-            if not any(each is service for each in self.staged):
-                self.staged.append(service)
-            return {"service": [name, next(at for at, each in enumerate(self.staged) if each is service), operation]}
+            return {"service": [name, self._handle_of(service), operation]}
+        if inspect.isfunction(value) or inspect.ismethod(value):
+            self._functions[handle := self._handle_of(value)] = value
+            return {"function": [handle, value.__name__, inspect.iscoroutinefunction(value)]}
         if isinstance(value, BaseException):
             bases = [[kind.__module__, kind.__name__] for kind in type(value).__mro__]
             return {"error": [bases, pack(list(value.args), self._pack_other)]}
@@ -152,6 +158,11 @@ class Services:
                 "under `services` in the manifest."
             )
         return None
+
+    def _handle_of(self, service: object) -> int:
+        if not any(each is service for each in self.staged):
+            self.staged.append(service)
+        return next(at for at, each in enumerate(self.staged) if each is service)
 
     def _unpacker(self, process: int) -> Callable[[str, Any], Any]:
         def other(tag: str, content: Any) -> Any:
@@ -218,12 +229,12 @@ def _complete(result: Any) -> Any:
 
 
 def _checked_arguments(function: Any, name: str, args: list[Any], kwargs: dict[str, Any]) -> tuple[Any, ...]:
-    signature, hints = _signature_of(function.__func__)
+    signature, hints = _signature_of(function)
     try:
-        given = signature.bind(None, *args, **kwargs)
+        given = signature.bind(*args, **kwargs)
     except TypeError as error:
         raise TypeError(f"{name}() {error}") from None
-    for parameter, value in list(given.arguments.items())[1:]:
+    for parameter, value in given.arguments.items():
         is_plain = signature.parameters[parameter].kind not in (
             inspect.Parameter.VAR_POSITIONAL,
             inspect.Parameter.VAR_KEYWORD,
@@ -231,20 +242,25 @@ def _checked_arguments(function: Any, name: str, args: list[Any], kwargs: dict[s
         if is_plain and not _is_of_type(value, hint := hints.get(parameter, Any)):
             got = value.description if isinstance(value, Opaque) else type(value).__name__
             raise TypeError(f"{name}() takes {inspect.formatannotation(hint)} as `{parameter}`, not {got}")
-    return (*given.args[1:], *given.kwargs.values())
+    return (*given.args, *given.kwargs.values())
 
 
-@cache
 def _signature_of(function: Any) -> tuple[inspect.Signature, dict[str, Any]]:
+    return _read_signature(getattr(function, "__func__", function), inspect.ismethod(function))
+
+
+@lru_cache(maxsize=1000)
+def _read_signature(function: Any, is_method: bool) -> tuple[inspect.Signature, dict[str, Any]]:
     try:
-        return inspect.signature(function), typing.get_type_hints(function)
+        bound = types.MethodType(function, object()) if is_method else function
+        return inspect.signature(bound), typing.get_type_hints(function)
     except NameError as error:
         raise CourseError(f"The annotations of {function.__qualname__} cannot be read: {error}.") from None
 
 
 def _is_fully_typed(function: Any) -> bool:
-    signature, hints = _signature_of(function.__func__)
-    return all(hints.get(name) in (str, int, float, bool, bytes) for name in list(signature.parameters)[1:])
+    signature, hints = _signature_of(function)
+    return all(hints.get(name) in (str, int, float, bool, bytes) for name in signature.parameters)
 
 
 def _is_of_type(value: Any, hint: Any) -> bool:

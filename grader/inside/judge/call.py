@@ -34,6 +34,7 @@ class Call:
         self.control, self.network = Reactor(), Reactor()
         self.processes: list[Process] = []  # those that are alive
         self.caller: Process | None = None
+        self.helpers: dict[str, Process] = {}  # multiprocessing's own, which the student cannot end
         self.probe = Probe(self.clock, self.record, scenario.request.on_loop)
         self.host = Relay(self, host)
         self.clients = Clients(self.network, resources.loopback, self.host.tell)
@@ -97,13 +98,16 @@ class Call:
         if self._ended is not None:
             return
         self.record.outcome, self._ended = finished.outcome, self.clock.now
-        self._children_left = self.program.children()
+        self._children_left = self._children()
         if not self.scenario.has_clients or self.record.began is None:
             raise CallOver("finished")
         # The program is over, as it would be in life. Its clients still read what it has sent.
         self.program.kill()
         self.host.tell(Returned())
         self.clock.disturbed()
+
+    def _children(self) -> list[int]:
+        return [pid for pid in self.program.children() if all(pid != each.pid for each in self.helpers.values())]
 
     def _on_exit(self, status: int) -> None:
         raise CallOver("exited", str(status))
@@ -115,7 +119,7 @@ class Call:
         if self._ended is not None and over.ending in ("stopped", "deadlock"):
             over = CallOver("finished")
         if over.ending != "finished":
-            self._ended, self._children_left = self.clock.now, self.program.children()
+            self._ended, self._children_left = self.clock.now, self._children()
         if over.ending in ("deadlock", "limit", "stopped"):
             self._take_snapshot(SNAPSHOT_TIMEOUT_WHILE_MEMORY_RUNS_OUT if over.detail == "memory" else SNAPSHOT_TIMEOUT)
         return Trace(

@@ -95,6 +95,8 @@ class ControlConnection(Connection):
             if known:  # it has called exec
                 call.left(known)
             self._process = Process(pid, self)
+            if hello.helper and call.caller:
+                call.helpers.setdefault(hello.helper, self._process)
             call.joined(self._process)
         elif hello.role == "probe":
             call.probe.connection = self

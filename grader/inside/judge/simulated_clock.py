@@ -190,7 +190,8 @@ class SimulatedClock(Clock):
             if not self._kernel.shows_only([process.pid for process in known], threads):
                 self._unsettled = True
                 return False
-        self._call.record.count(threads - monitors, processes - 1)
+        helpers = sum(process.alive for process in self._call.helpers.values())
+        self._call.record.count(threads - monitors - helpers, processes - 1 - helpers)
         return True
 
     def _quiet_until(self) -> int:

@@ -42,6 +42,7 @@ class Hello(NamedTuple):
     role: Literal["control", "monitor", "probe"]
     name: str
     pid: int
+    helper: Literal["", "resource_tracker", "forkserver"] = ""  # a process of multiprocessing's, or a fork of one
 
 
 class Began(NamedTuple):

@@ -18,6 +18,7 @@ class Error(NamedTuple):
     stack: list[Place]
     in_source: bool = False  # a syntax error in one of the student's files
     driver_line: int = 0  # if it was the driver's own line that raised
+    types_in_group: list[str] = []  # noqa: RUF012 - of the first exception in an ExceptionGroup
 
     @property
     def name(self) -> str:
@@ -54,7 +55,7 @@ class Launched(NamedTuple):
 class Event(NamedTuple):
     """Something at a line of the student's that may explain a failure."""
 
-    kind: Literal["caught", "queued", "polled", "pool", "wrong-thread"]
+    kind: Literal["raised", "caught", "queued", "polled", "pool", "wrong-thread"]
     stack: list[Place]
     detail: str = ""  # the exception's class, or the pool's size
 
@@ -127,7 +128,7 @@ class Detail(NamedTuple):
     verb: Literal["read", "write", "acquire", "release", "call"]
     subject: str
     value: str
-    holds: list[int] = []  # noqa: RUF012 - the locks that its thread holds, each by a number
+    holds: list[HeldLock] = []  # noqa: RUF012 - by its thread
 
 
 class Step(NamedTuple):

@@ -13,6 +13,7 @@ from typing import Any
 
 MAX_DEPTH = 60
 MAX_SIZE = 2_000_000  # items and characters together
+FUNCTION = "function"  # in place of a service's name, for a function of the suite
 # Beside its public methods, these are operations of a service.
 DUNDER_OPERATIONS = {
     f"__{name}__"

@@ -35,6 +35,7 @@ def places() -> list[Place]:
 
 def watch_events() -> None:
     hooks.caught = lambda: note("caught", type(sys.exception()).__name__[:60])
+    hooks.raised = lambda: note("raised")
     when_imported("concurrent.futures.thread", _watch_thread_pools)
     when_imported("concurrent.futures.process", lambda module: _watch_size(module.ProcessPoolExecutor, "_max_workers"))
     when_imported("multiprocessing.pool", lambda module: _watch_size(module.Pool, "_processes"))

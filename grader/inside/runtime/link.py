@@ -2,6 +2,7 @@
 
 import _socket
 import os
+import sys
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -28,7 +29,8 @@ class Link:
             self.socket.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
         self._lines: deque[bytes] = deque()
         self._rest: list[bytes] = []
-        self.send([Hello(role, settings.name, os.getpid())])
+        helpers = (name for name in ("resource_tracker", "forkserver") if f".{name} import main" in sys.orig_argv[-1])
+        self.send([Hello(role, settings.name, os.getpid(), next(helpers, ""))])  # type: ignore[arg-type]
 
     def send(self, messages: Iterable[Message]) -> None:
         _sendall(self.socket, to_lines(messages))

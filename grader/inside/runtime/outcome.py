@@ -44,7 +44,8 @@ def describe_error(error: BaseException) -> Outcome:
     stack = own_places(places) + (in_source or [])
     driver = os.path.join(Settings.from_environment().code_folder, "driver.py")
     driver_lines = [line for path, line, _ in places if path == driver and not stack]
-    details = Error(types, message[:MAX_MESSAGE_CHARACTERS], stack, bool(in_source), *driver_lines[-1:])
+    inner = [kind.__name__ for kind in type(error).__mro__] if group else []
+    details = Error(types, message[:MAX_MESSAGE_CHARACTERS], stack, bool(in_source), [0, *driver_lines][-1], inner)
     return Outcome("raised", error=details)
 
 

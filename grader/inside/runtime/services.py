@@ -9,7 +9,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from grader.inside.protocol.process import Reply
-from grader.inside.protocol.values import DUNDER_OPERATIONS, pack, unpack
+from grader.inside.protocol.values import DUNDER_OPERATIONS, FUNCTION, pack, unpack
 from grader.inside.runtime import link
 from grader.inside.runtime.frames import own_places, places_in_traceback
 from grader.inside.runtime.launch import remote_names
@@ -35,7 +35,7 @@ def connect_module(module: ModuleType) -> None:
             setattr(module, name, _work_client(target))
 
 
-def call_service(service: str, handle: int | None, operation: str, *args: Any, **kwargs: Any) -> Any:
+def call_service(service: str, handle: int | None, operation: str, /, *args: Any, **kwargs: Any) -> Any:
     """Without a handle, the call goes to the instance of that class which the suite has staged."""
     payload, note_result = _prepare(service, handle, operation, args, kwargs)
     return _result_of(link.clock.call(False, payload), note_result)
@@ -84,28 +84,45 @@ def _operation_client(service: str, operation: str, real: Any) -> Function:
         return call_service(service, vars(self).get(HANDLE), operation, *args, **kwargs)
 
     async def call_async(self: object, /, *args: Any, **kwargs: Any) -> Any:
-        loop = sys.modules["asyncio"].get_running_loop()
-        future = loop.create_future()
-
-        def on_reply(reply: Reply) -> None:
-            with suppress(RuntimeError):  # the loop has closed
-                loop.call_soon_threadsafe(lambda: future.done() or future.set_result(reply))
-
-        payload, note_result = _prepare(service, vars(self).get(HANDLE), operation, args, kwargs)
-        id = link.clock.start_call(False, payload, on_reply)
-        try:
-            reply = await future
-        except BaseException:
-            link.clock.abandon(id)
-            raise
-        return _result_of(reply, note_result)
+        return await _await_service(service, vars(self).get(HANDLE), operation, args, kwargs)
 
     client: Function = call_async if real.__code__.co_flags & _COROUTINE else call
     return functools.update_wrapper(client, real)
 
 
+def _function_client(handle: int, name: str, is_async: bool) -> Function:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return call_service(FUNCTION, handle, name, *args, **kwargs)
+
+    async def call_async(*args: Any, **kwargs: Any) -> Any:
+        return await _await_service(FUNCTION, handle, name, args, kwargs)
+
+    client: Function = call_async if is_async else call
+    client.__name__ = client.__qualname__ = name
+    return client
+
+
+async def _await_service(service: str, handle: int | None, operation: str, args: Any, kwargs: Any) -> Any:
+    loop = sys.modules["asyncio"].get_running_loop()
+    future = loop.create_future()
+
+    def on_reply(reply: Reply) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(lambda: future.done() or future.set_result(reply))
+
+    payload, note_result = _prepare(service, handle, operation, args, kwargs)
+    id = link.clock.start_call(False, payload, on_reply)
+    try:
+        reply = await future
+    except BaseException:
+        link.clock.abandon(id)
+        raise
+    return _result_of(reply, note_result)
+
+
 def _prepare(service: str, handle: int | None, operation: str, args: Any, kwargs: Any) -> tuple[str, Function]:
-    note_result = link.clock.before_call(f"{service} {handle}", operation, [*args, *kwargs.values()])
+    owner = service if service == FUNCTION else f"{service} {handle}"  # the suite's functions may share state
+    note_result = link.clock.before_call(owner, operation, [*args, *kwargs.values()])
     return json.dumps(pack([service, handle, operation, list(args), kwargs], _pack_other)), note_result
 
 
@@ -133,6 +150,8 @@ def _unpack_other(tag: str, content: Any) -> Any:
     if tag == "error":
         bases, args = content
         return _error_class(bases)(*unpack(args, _unpack_other))
+    if tag == "function":
+        return _function_client(*content)
     name, handle, operation = content
     module, _, class_name = name.rpartition(".")
     instance = object.__new__(getattr(__import__(module), class_name))

@@ -80,6 +80,8 @@ class _Rewriter:
             note = f"{HOOKS}.returned = {(self._path, node.lineno, '')!r}"  # a wrong result is blamed on its `return`
             statement = self._guarded(node, self._watch_statement)
             return [ast.copy_location(ast.Try([statement], [], [], [_at(ast.parse(note).body[0], node)]), node)]
+        if isinstance(node, ast.Raise) and not self._in_class_body:  # a bare one leaves no line in the traceback
+            return [_at(ast.Expr(ast.Call(_hook("raised"), [], [])), node), self._guarded(node, self._watch_statement)]
         if isinstance(node, _SIMPLE):
             return [node if self._in_class_body else self._guarded(node, self._watch_statement)]
         is_loop = isinstance(node, Loop) and not self._in_class_body

@@ -1,5 +1,6 @@
 """The hooks that instrumented code calls before it touches what other threads may touch too. Each takes a step."""
 
+import functools
 import gc
 import os
 import sys
@@ -10,13 +11,16 @@ from typing import Any, Literal
 
 from grader.inside.protocol.reports import READ, READ_PART, WRITE, WRITE_PART, Shared
 from grader.inside.runtime import containers
+from grader.inside.runtime.frames import own_files
 from grader.inside.runtime.loader import Compiled, hooks
+from grader.inside.runtime.patching import Function, replace_function
 from grader.inside.runtime.peeking import MISSING, SCALARS, attribute_of, brief
 from grader.inside.runtime.simulation.scheduler import Thread, scheduler
 from grader.inside.runtime.simulation.steps import recorder
 
 Kind = Literal["mapping", "sequence", "set", "view", "iterator", "lock", "event", "stream", "between processes", ""]
 _sites: list[tuple[int, str, bool, str]] = []  # the statement, the name, whether it writes, and the text
+_LOCKS = {"Lock", "RLock", "Condition", "Semaphore", "BoundedSemaphore"}
 _reported: set[str] = set()
 _kinds: dict[type, Kind] = {}
 
@@ -25,6 +29,7 @@ def install() -> None:
     for hook in (attribute, updated, item, use, each, callee, load, store, each_store, loaded):
         setattr(hooks, hook.__name__, hook)
     hooks.done = recorder.finish_description
+    replace_function(functools, "_lru_cache_wrapper", _watch_cache)
     os.register_at_fork(after_in_child=_reported.clear)
 
 
@@ -138,8 +143,15 @@ class _Items:
 
     def __getitem__(self, key: Any) -> Any:
         container = self._container
-        inserts = getattr(container, "default_factory", None) is not None and _item_of(container, key) is MISSING
-        _touch_item(self._me, self._site, container, key, inserts)
+        factory = getattr(container, "default_factory", None)
+        inserts = factory is not None and _item_of(container, key) is MISSING
+        if inserts and _runs_own_code(factory):  # the turn can pass while it runs, and the later insertion wins
+            _touch_item(self._me, self._site, container, key, writes=False)
+            if _item_of(container, key) is MISSING:
+                self[key] = value = factory()  # type: ignore[misc]
+                return value
+        else:
+            _touch_item(self._me, self._site, container, key, inserts)
         value = container[key]
         return _changed_in_place(self._me, self._site, value) if _sites[self._site][2] else value
 
@@ -160,6 +172,36 @@ class _Items:
             _touch_all(self._me, self._site, self._container, writes)
         else:
             _touch_item(self._me, self._site, self._container, key, writes)
+
+
+def _runs_own_code(factory: Any) -> bool:
+    function = vars(factory).get("__init__") if type(factory) is type else getattr(factory, "__func__", factory)
+    return type(function) is FunctionType and function.__code__.co_filename in own_files()
+
+
+def _watch_cache(real: Function, function: Any, *args: Any) -> Any:
+    """A cache runs its function unlocked, so two threads can each make their own lock for one key."""
+    if not _runs_own_code(function) or _LOCKS.isdisjoint(getattr(getattr(function, "__code__", None), "co_names", ())):
+        return real(function, *args)
+
+    def step(mode: int, verb: Any) -> None:
+        if recorder.recording and (me := scheduler.current()) and me.lock_budget > 0:
+            me.lock_budget -= 1
+            description = (verb, f"the cache of {function.__name__}", None) if recorder.explain else None
+            recorder.take_step(me, -mode - 2_000_000, [recorder.resource(function) + mode], description)
+
+    def on_miss(*args: Any, **kwargs: Any) -> Any:
+        value = function(*args, **kwargs)
+        step(WRITE, "write")
+        return value
+
+    def look_up(*args: Any, **kwargs: Any) -> Any:
+        step(READ, "read")
+        return cache(*args, **kwargs)
+
+    cache = real(on_miss, *args)
+    vars(look_up).update(cache_info=cache.cache_info, cache_clear=cache.cache_clear)
+    return look_up
 
 
 def _each(site: int, iterable: Any, writes: bool) -> Iterator[Any]:

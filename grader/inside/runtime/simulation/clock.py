@@ -56,7 +56,7 @@ class SimulatedClock(ProcessClock):
         self._links = [Link("control")]
         self._outbox, self.alarm, self.has_joined = [], None, True
         self._ids = itertools.count()
-        self._calls: dict[int, tuple[Callable[[Reply], object], Thread | None, int]] = {}
+        self._calls: dict[int, tuple[Callable[[Reply], object], Thread | None]] = {}
         self._children: list[int] = []
         self._launch_sites: set[tuple[Place, ...]] = set()
         self._unsettled, self._timeouts = False, 0
@@ -153,7 +153,7 @@ class SimulatedClock(ProcessClock):
     def _start_call(
         self, is_work: bool, payload: str, on_reply: Callable[[Reply], object], waiter: Thread | None
     ) -> int:
-        self._calls[id := next(self._ids)] = on_reply, waiter, self._time
+        self._calls[id := next(self._ids)] = on_reply, waiter
         self._outbox.append(Call(id, is_work, payload, to_text(self.origin())))
         return id
 
@@ -260,14 +260,15 @@ class SimulatedClock(ProcessClock):
             self._time = now
             recorder.next_instant(now)
             scheduler.plan = deque(self._plans.get(now, ()))
-        # All that the threads have done so far came before whatever now wakes one from outside.
-        past = {step for thread in scheduler.alive.values() for step in thread.history()}
+        # What another process does now may follow from all that our threads have done. What the judge does may not.
+        threads_so_far = scheduler.alive.values() if recorder.has_other_processes else ()
+        past = {step for thread in threads_so_far for step in thread.history()}
         scheduler.version += 1
         self._version = scheduler.version
         self._fire_timers(now, past)
         for message in messages:
             if isinstance(message, Reply):
-                self._on_reply(message, past)
+                self._on_reply(message)
             elif isinstance(message, Callback):
                 threads.start_thread(
                     scheduler.main, lambda run: threads.start_raw_thread(run, ()), self.on_callback, message.payload
@@ -286,14 +287,14 @@ class SimulatedClock(ProcessClock):
             self._unsettled = True
             self.idle(can_go_on=True)
 
-    def _on_reply(self, reply: Reply, past: set[int]) -> None:
+    def _on_reply(self, reply: Reply) -> None:
         if call := self._calls.pop(reply.id, None):
-            on_reply, waiter, asked_at = call
+            on_reply, waiter = call
             on_reply(reply)
             if not waiter:
                 recorder.woke_tasks(1)
             elif waiter in scheduler.waiting:
-                scheduler.wake(waiter, set() if asked_at == self._time else past)
+                scheduler.wake(waiter, set())
 
 
 _ALL_SIGNALS = _signal.valid_signals()

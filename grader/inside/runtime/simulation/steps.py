@@ -18,6 +18,7 @@ from grader.inside.protocol.reports import (
     READ,
     WRITE,
     Detail,
+    HeldLock,
     Place,
     Segment,
     Step,
@@ -58,7 +59,6 @@ class Recorder:
         self._released: dict[int, set[int]] = {}
         self._writers: dict[int, object] = {}
         self._unfinished: tuple[list[Step], int, Callable[[], object]] | None = None
-        self._lock_numbers: dict[int, tuple[int, object]] = {}  # by the lock's id, with what keeps it alive
         self._labels: dict[Thread, tuple[object, str]] = {}
 
     def loaded(self, budgets: list[int]) -> None:
@@ -178,8 +178,7 @@ class Recorder:
         if self._labels.get(me, (None,))[0] != (call, own[:1] and own[0].function) or not own:
             self._labels[me] = (call, own[:1] and own[0].function), label_of(stack)
         places = own or me.origin
-        held = [lock for lock, (holder, _, _) in self.holders.items() if holder is me]
-        holds = [self._lock_numbers.setdefault(lock, (len(self._lock_numbers), self.holders[lock]))[0] for lock in held]
+        holds = [HeldLock(self.resource(lock), since) for holder, since, lock in self.holders.values() if holder is me]
         steps[at] = steps[at]._replace(
             detail=Detail(self._labels[me][1], places[-1] if places else None, verb, subject, "", holds)
         )
@@ -215,7 +214,8 @@ class Recorder:
             thread.after.clear()
             thread.reads.clear()
             thread.last_step, thread.budgets = -1, None
-        self.recording = self._room > 0 and (len(scheduler.alive) > 1 or self.has_other_processes)
+        is_telling = self.explain and self.recording  # the last thread that is left may end the story
+        self.recording = self._room > 0 and (len(scheduler.alive) > 1 or self.has_other_processes or is_telling)
 
     def finish(self) -> None:
         self._end_segment()

@@ -1,0 +1,84 @@
+import pytest
+
+from tests.calling import finding_of, result_of
+
+REFUSES = """
+    def main():
+        try:
+            int("x")
+        except ValueError:
+            raise
+"""
+
+
+@pytest.mark.parametrize(("markers", "line"), [("{run.at.raised}", 5), ("{run.at.started}{run.at.caught}", 4)])
+def test_a_run_that_raised_as_asked_can_be_read_and_the_first_marker_with_a_line_counts(markers, line):
+    suite = f"""
+        def test_it(submission):
+            run = submission.call("main")
+            assert run.raised(ValueError) and run.children_left == 0
+            assert not run, f"wrong-result: Too soon{markers}."
+    """
+    assert finding_of(result_of(REFUSES, suite)).message == f"Too soon at answer.py:{line}."
+
+
+@pytest.mark.parametrize("check", ["not run.raised()", "run.raised() and run.result"])
+def test_an_exception_that_was_not_wanted_is_the_finding(check):
+    suite = f"def test_it(submission):\n    run = submission.call('main')\n    assert {check}"
+    assert finding_of(result_of(REFUSES, suite)).kind == "raised"
+
+
+def test_an_exception_in_a_group_counts_only_when_asked():
+    suite = """
+        def test_it(submission):
+            run = submission.call("main")
+            assert not run.raised(OSError) and run.raised(OSError, in_group=True)
+    """
+    assert result_of("def main(): raise ExceptionGroup('all', [FileNotFoundError()])", suite).full_marks
+
+
+@pytest.mark.parametrize("keyword", ["def", "async def"])
+def test_calls_in_turn_share_a_process_and_the_wrong_one_is_named(keyword):
+    source = f"{keyword} main(item, seen=[]):\n    seen.append(item)\n    return seen[:]"
+    suite = "def test_it(submission):\n    assert submission.call_in_turn('main', [1], [2]).result == [[1], [2]]"
+    finding = finding_of(result_of(source, suite))
+    assert finding.message.startswith("In call 2: ") and (finding.actual, finding.expected) == ("[1, 2]", "[2]")
+    assert finding.scenario == "main(1), then main(2), in one process"
+
+
+def test_a_function_of_the_suite_is_a_service():
+    source = "async def main(note, wait):\n    note(await wait(2))"
+    suite = """
+        import asyncio
+
+        async def wait(seconds: float):
+            await asyncio.sleep(seconds)
+            return "late"
+
+        class Notes(list):
+            def note(self, text):
+                self.append(text)
+
+        def test_it(submission):
+            run = submission.call("main", (notes := Notes()).note, wait)
+            assert notes == ["late"]
+            assert [(c.operation, c.end, c.line) for c in run.calls()] == [("wait", 2, 2), ("note", 2, 2)]
+    """
+    assert result_of(source, suite).full_marks
+
+
+def test_the_helpers_of_multiprocessing_are_not_children_that_were_left():
+    source = """
+        import multiprocessing
+        def main(join):
+            child = multiprocessing.get_context("forkserver").Process(target=__import__("time").sleep, args=[1])
+            child.start()
+            child.join(None if join else 0.1)
+    """
+    suite = """
+        def test_it(submission):
+            for join in (True, False):
+                run = submission.call("main", join)
+                assert (run.children_left, run.most_children) == (0 if join else 1, 1)
+    """
+    assert result_of(source, suite).full_marks

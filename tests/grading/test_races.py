@@ -1,0 +1,85 @@
+import pytest
+
+from tests.calling import finding_of, result_of
+
+TWO_ADDS = """
+    def test_it(submission):
+        run = submission.call_together("Counter", threads=[[("add", "a")], [("add", "a")]], after=[("value",)])
+        assert run.result.after == [2]
+"""
+COUNTER = """
+    import collections, functools, threading
+    class Counter:
+        def __init__(self):
+            self.n, self.locks = 0, LOCKS
+        def add(self, key):
+            with GET:
+                self.n += 1
+        def value(self):
+            return self.n
+        @functools.cache
+        def cached(self, key):
+            return threading.Lock()
+"""
+
+
+@pytest.mark.parametrize(
+    ("locks", "get", "is_right"),
+    [
+        ("collections.defaultdict(threading.Lock)", "self.locks[key]", True),
+        ("collections.defaultdict(lambda: threading.Lock())", "self.locks[key]", False),
+        ("{}", "self.locks.setdefault(key, threading.Lock())", True),
+        ("{}", "self.locks.get(key) or threading.Lock()", False),
+        ("{}", "self.cached(key)", False),
+        ("self.cached('a')", "self.cached(key)", True),
+    ],
+)
+def test_a_lock_that_is_made_on_first_use(locks, get, is_right):
+    assert result_of(COUNTER.replace("LOCKS", locks).replace("GET", get), TWO_ADDS).full_marks == is_right
+
+
+def test_a_sleep_and_a_service_call_that_end_together_can_interleave():
+    source = """
+        import threading, time
+        n = 0
+        def add(wait):
+            global n
+            wait(1)
+            n += 1
+        def main(call):
+            threads = [threading.Thread(target=add, args=[wait]) for wait in (time.sleep, call)]
+            [thread.start() for thread in threads], [thread.join() for thread in threads]
+            return n
+    """
+    suite = """
+        import time
+        def test_it(submission):
+            assert submission.call("main", lambda seconds: time.sleep(seconds)).result == 2
+    """
+    finding = finding_of(result_of(source, suite))
+    assert finding.line == 6 and finding.story
+
+
+def test_a_lock_that_was_removed_while_in_use_is_blamed():
+    source = """
+        import threading, time
+        class Counter:
+            def __init__(self):
+                self.n, self.locks = 0, {}
+            def add(self, key):
+                with self.locks.setdefault(key, threading.Lock()):
+                    n = self.n
+                    time.sleep(1)
+                    self.n = n + 1
+                self.locks.pop(key, None)
+            def value(self):
+                return self.n
+    """
+    suite = """
+        def test_it(submission):
+            add = ("add", "a")
+            run = submission.call_together("Counter", threads=[[add], [add], [1.5, add]], after=[("value",)])
+            assert run.result.after == [3]
+    """
+    finding = finding_of(result_of(source, suite))
+    assert finding.line == 10 and "not the same one" in finding.message
