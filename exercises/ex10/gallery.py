@@ -40,9 +40,12 @@ class Card(Iterator[str]):
 
     def __next__(self) -> str:
         with self._lock:
-            photo = _transfer(f"read {next(self._names)}")
+            photo = self._read()
             in_memory.add(1)
             return photo
+
+    def _read(self) -> str:
+        return _transfer(f"read {next(self._names)}")
 
 
 def upload(photo: str) -> str:

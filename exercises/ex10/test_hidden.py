@@ -1,107 +1,162 @@
-import heapq
+import random
+from typing import NamedTuple
 
-READ_SECONDS = 0.001
+from grader.suite import greedy_seconds
+
+
+class Card(NamedTuple):
+    costs: list[float]  # of each photo's upload
+    limit: int
+    failing: tuple[int, ...] = ()
+    name: str = "photo"
+    read_seconds: float = 0.001
+
+    def __str__(self):
+        times = [f"{cost:g}{' (fails)' * (at in self.failing)}" for at, cost in enumerate(self.costs)]
+        each = f"{times[0]} s each" if len(set(times)) == 1 < len(times) else f"{', '.join(times)} s"
+        uploads = f", whose uploads take {each}" if times else ""
+        return f"upload_all(<{len(times)} photo{'s' * (len(times) != 1)}>, {self.limit}){uploads}"
+
+
+def random_card(count, limit, name):
+    chance = random.Random(count)
+    return Card([chance.choice([0, 0.03, 0.07, 0.15]) for _ in range(count)], limit, name=name)
+
+
 # Rounds, fixed shares and a window that waits for its oldest upload all take much longer on these.
-UNEVEN = [1.9, 0.13, 0.21, 0.11, 0.17, 0.12, 0.19, 0.14, 0.1, 0.22, 0.15, 0.11, 1.0, 0.18, 0.12, 0.4, 0.16, 0.13]
-UNEVEN_LIMIT = 3
+UNEVEN = Card([1.9, 0.13, 0.21, 0.11, 0.17, 0.12, 0.19, 0.14, 0.1, 0.22, 0.15, 0.11, 1, 0.18, 0.12, 0.4, 0.16, 0.13], 3)
+# Two reads, and then the ends of two uploads, fall in the same moment, so that threads can race there.
+TIED = Card([0.1, 0.1, 0.05], 2, read_seconds=0)
+SINGLE_FILE = Card([0.1] * 5, 1)
+# One process makes these calls in turn. Each must forget the photos and the limit of the one before.
+SERIES = [random_card(4, 4, "first"), random_card(3, 2, "second"), random_card(1, 3, "third"), Card([], 2)]
 
 
-def upload(submission, workload, costs, limit, failing=()):
-    """A photo is a secret that only its read gives out, so nothing can be uploaded unread."""
-    names = [f"photo{number}" for number in range(len(costs))]
-    photos = [workload.secret(name) for name in names]
-    links = [
-        workload.job(photo, cost, workload.secret(f"link{at}"), fails=at in failing, cpu=False, noun="upload")
-        for at, (photo, cost) in enumerate(zip(photos, costs, strict=True))
-    ]
-    for name, photo in zip(names, photos, strict=True):
-        workload.job(f"read {name}", READ_SECONDS, photo, cpu=False, noun="read")
-    run = submission.call("upload_all", names, limit, driver="from_a_card")
-    if not failing:
+def stage(workload, card):
+    """Returns the place of the first photo, and the links. Nothing can be uploaded before it is read."""
+    names = [f"{card.name}{number}" for number in range(1, len(card.costs) + 1)]
+    places, links = [*(workload.secret(f"place-of-{name}") for name in names), ""], []
+    for at, (name, cost) in enumerate(zip(names, card.costs, strict=True)):
+        photo, link = workload.secret(name), workload.secret(f"link-to-{name}")
+        links.append(workload.job(photo, cost, link, fails=at in card.failing, cpu=False, noun="upload"))
+    for at, name in enumerate(names):
+        workload.job(
+            f"read {places[at]}", card.read_seconds, [workload.secret(name), places[at + 1]], cpu=False, noun="read"
+        )
+    return places[0], links
+
+
+def upload(submission, workload, card):
+    place, links = stage(workload, card)
+    run = submission.call("upload_all", place, card.limit, driver="one_card", about=str(card))
+    run.name_rows(lambda call: "reads" if call.operation == "read" else None)
+    if not card.failing:
         assert run.result == links
     return run
 
 
-def reads_in(run):
-    return [piece for piece in run.work if piece.key.startswith("read ")]
+def upload_series(submission, workload):
+    places, links = zip(*(stage(workload, card) for card in SERIES), strict=True)
+    cards = [(place, card.limit) for place, card in zip(places, SERIES, strict=True)]
+    run = submission.call("upload_all", cards, driver="card_after_card", about="; then ".join(map(str, SERIES)))
+    run.name_rows(lambda call: "reads" if call.operation == "read" else None)
+    assert isinstance(run.result, list) and len(run.result) == len(SERIES)
+    for number, (result, expected) in enumerate(zip(run.result, links, strict=True), 1):
+        items = result if isinstance(result, list) else []
+        kind = "wrong-order" if items and sorted(map(str, items)) == sorted(expected) else "wrong-result"
+        kind = "left-over" if number > 1 and links[0][-1] in items else kind
+        assert result == expected, f"{kind}: Call {number} of {len(SERIES)} returned the wrong list{run.at.returned}."
+    return run
 
 
-def uploads_in(run):
-    return [piece for piece in run.work if not piece.key.startswith("read ")]
+def peak(calls, begins, ended):
+    """The most that had begun and not yet ended, and the call with which that was reached."""
+    counts = [number - sum(end <= begins(call) for end in ended) for number, call in enumerate(calls, 1)]
+    return (max(counts), calls[counts.index(max(counts))]) if counts else (0, None)
 
 
-def peak(starts, ends):
-    return max((sum(start <= now for start in starts) - sum(end <= now for end in ends) for now in starts), default=0)
+def uploads_at_once(run, card):
+    uploads = [call for call in run.calls("upload") if call.key.startswith(card.name) and call.end > call.start]
+    return peak(uploads, lambda call: call.start, [call.end for call in uploads])
 
 
-def uploads_at_once(run):
-    uploads = uploads_in(run)
-    return peak([piece.start for piece in uploads], [piece.end for piece in uploads])
-
-
-def check_limit(run, limit):
-    at_once = uploads_at_once(run)
-    assert run.measure("at once", at_once) <= limit, (
-        f"too-many-at-once: {at_once} uploads ran at once, with a limit of {limit}."
+def check_limit(run, card):
+    at_once, call = uploads_at_once(run, card)
+    assert run.measure("at once", at_once) <= card.limit, (
+        f"too-many-at-once: An upload started{call.at}, and then {at_once} ran at once, with a limit of {card.limit}."
     )
 
 
-def check_time(run, limit, allowed):
-    at_once = uploads_at_once(run)
+def check_time(run, card, allowed):
+    at_once, _ = uploads_at_once(run, card)
     if at_once == 1 and float(run.longest_stall) > 0.1:
         cause = ""  # the general rule names the call that blocked the loop
     elif at_once == 1:
         cause = "sequential: The uploads ran one after another: your code waited{at} for each to end."
-    elif at_once < limit:
-        cause = f"too-few-at-once: At most {at_once} uploads ran at once, with room for {limit}."
+    elif at_once < card.limit:
+        cause = (
+            f"too-few-at-once: Only {at_once} of {card.limit} slots were used: the rest was held back{run.at.limited}."
+        )
     else:
         cause = "idle-slot: There was room for another upload, and photos were left, while your code waited{at}."
-    assert run.elapsed < allowed, cause
-
-
-def next_free_slot_seconds(costs, limit):
-    slots = [0.0] * limit
-    for cost in costs:
-        heapq.heapreplace(slots, slots[0] + cost)
-    return max(slots)
+    assert run.elapsed < round(allowed, 2), cause
 
 
 def test_order(submission, workload):
-    run = upload(submission, workload, UNEVEN, UNEVEN_LIMIT)
-    assert run.repeats == 0
-    upload(submission, workload, [], UNEVEN_LIMIT)
+    def check(card):
+        assert upload(submission, workload, card).repeats == 0
+
+    submission.for_each([Card([], 3), TIED, SINGLE_FILE, UNEVEN], check)
+    assert upload_series(submission, workload).repeats == 0
 
 
 def test_limit(submission, workload):
-    run = upload(submission, workload, UNEVEN, UNEVEN_LIMIT)
-    check_limit(run, UNEVEN_LIMIT)
-    check_time(run, UNEVEN_LIMIT, round(sum(UNEVEN) * 0.95, 2))
+    def check_series(_):
+        run = upload_series(submission, workload)
+        for card in SERIES:
+            check_limit(run, card)
+
+    submission.for_each([TIED, SINGLE_FILE], lambda card: check_limit(upload(submission, workload, card), card))
+    submission.for_each([SERIES], check_series)
+    run = upload(submission, workload, UNEVEN)
+    check_limit(run, UNEVEN)
+    check_time(run, UNEVEN, sum(UNEVEN.costs) * 0.95)
 
 
 def test_busy(submission, workload):
-    run = upload(submission, workload, UNEVEN, UNEVEN_LIMIT)
-    check_limit(run, UNEVEN_LIMIT)
-    check_time(run, UNEVEN_LIMIT, round(next_free_slot_seconds(UNEVEN, UNEVEN_LIMIT) * 1.1, 2))
+    run = upload(submission, workload, UNEVEN)
+    check_limit(run, UNEVEN)
+    check_time(run, UNEVEN, greedy_seconds(UNEVEN.costs, UNEVEN.limit) * 1.1)
 
 
 def test_wide(submission, workload):
-    run = upload(submission, workload, [0.4] * 24, 12)
-    check_limit(run, 12)
-    check_time(run, 12, 1.0)
+    card = Card([0.4] * 24, 12)
+    run = upload(submission, workload, card)
+    check_limit(run, card)
+    check_time(run, card, 1.0)
 
 
 def test_read_ahead(submission, workload):
-    run = upload(submission, workload, UNEVEN, UNEVEN_LIMIT)
-    held = peak([piece.end for piece in reads_in(run)], [piece.end for piece in uploads_in(run)])
-    assert run.measure("in memory", held) <= 3 * UNEVEN_LIMIT, (
-        f"read-ahead: {held} of the {len(UNEVEN)} photos were in memory at once, read but not yet uploaded."
-    )
+    def check(card):
+        run = upload(submission, workload, card)
+        held, read = peak(run.calls("read"), lambda call: call.end, [call.end for call in run.calls("upload")])
+        assert run.measure("in memory", held) <= 3 * card.limit, (
+            f"read-ahead: Your code read on{read.at} until {held} photos were in memory, read but not yet uploaded."
+        )
+
+    submission.for_each([SINGLE_FILE], check)
+    check(UNEVEN)
 
 
 def test_error(submission, workload):
-    # As many failures as slots, with photos to spare: enough to stop a producer whose workers have died.
-    run = upload(submission, workload, [0.1, 0.13, 0.17, *[0.11] * 7], 2, failing=[1, 2])
-    assert run.raised()
-    # The last upload fails when there is nothing left to read.
-    run = upload(submission, workload, [0.1, 0.13, 0.17], 2, failing=[2])
-    assert run.raised()
+    def check(card):
+        assert upload(submission, workload, card).raised()
+
+    cards = [
+        Card([0.1], 2, failing=(0,)),
+        Card([0.1, 0.13, 0.17], 2, failing=(2,)),  # when there is nothing left to read
+        Card([0.1, 0.23, 0.07, 0.11], 2, failing=(0,)),  # and all that follow it succeed
+        # As many failures as slots, with photos to spare: enough to stop a producer whose workers have died.
+        Card([0.1, 0.13, 0.17, *[0.11] * 7], 2, failing=(1, 2)),
+    ]
+    submission.for_each(cards, check)

@@ -161,6 +161,7 @@ def test_no_lost_update(submission, workload):
         [deposit("a", 10), deposit("a", 20)],
         [transfer("a", "b", 50), deposit("a", 10)],
         [transfer("a", "c", 50), transfer("b", "c", 70)],
+        [transfer("a", "b", 50), transfer("c", "d", 70), deposit("a", 10, 0.053)],
         # The third comes when the first has left and the second is at work.
         [deposit("a", 10), deposit("a", 20), deposit("a", 40, 0.25)],
         # The second comes just as the first leaves, and the third soon after.

@@ -6,4 +6,4 @@ from gallery import upload
 
 def upload_all(photos, limit):
     with ThreadPoolExecutor(limit) as pool:
-        return list(pool.map(upload, photos))
+        return list(pool.map(upload, photos))  # here
