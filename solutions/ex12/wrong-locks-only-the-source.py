@@ -10,10 +10,10 @@ class Bank:
     def transfer(self, source, target, amount):
         if source == target:
             return True
-        with self.ledger.lock(source):
+        with self.ledger.lock(source):  # here
             balance = self.ledger.read(source)
             if balance < amount:
                 return False
             self.ledger.write(source, balance - amount)
-            self.ledger.write(target, self.ledger.read(target) + amount)  # here
+            self.ledger.write(target, self.ledger.read(target) + amount)
             return True
