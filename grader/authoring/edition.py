@@ -23,7 +23,7 @@ class _Record(msgspec.Struct):
     """Marks a folder as an edition, and lists all that a later release may replace or remove."""
 
     edition: Literal["students"]
-    files: list[Annotated[str, msgspec.Meta(pattern=r"^exercises/[^./\\][^/\\]*/\w[\w.-]*$")]]
+    files: list[Annotated[str, msgspec.Meta(pattern=r"^exercises(/[^./\\][^/\\]*){2,}$")]]
 
 
 def released_files(exercise: Exercise) -> dict[str, bytes]:
@@ -46,11 +46,12 @@ def write_edition(folder: Path, course: Course, exercises: Sequence[Exercise]) -
         if name not in earlier and os.path.lexists(folder / name):
             raise UsageError(f"{folder / name} is not from an earlier release. Move it away, or give a new folder.")
     _write_record(folder, files.keys() | earlier)  # first, so that a release that is cut short can be repeated
-    write_tree(folder, files)
     for name in earlier - files.keys():
         (folder / name).unlink(missing_ok=True)
         with suppress(OSError):  # it is not empty
-            (folder / name).parent.rmdir()
+            for parent in Path(name).parents[:-2]:
+                (folder / parent).rmdir()
+    write_tree(folder, files)
     _write_record(folder, files)
 
 

@@ -27,7 +27,7 @@ def reference_gets_full_marks(results: Sequence[Result]) -> Iterator[str]:
         check, finding = distinct_failures(short[0])[0]
         yield (
             f"This reference scores {short[0].score}/{short[0].max_score} and falls short on {len(short)} of "
-            f"{len(results)} seeds. It fails {check.id} with {_named(finding)}: {finding.message} "
+            f"{len(results)} seeds. It fails {check.id} with {_named(finding, short[0])}: {finding.message} "
             "Fix the reference, or the check."
         )
 
@@ -59,16 +59,17 @@ def reference_passes_the_edition(result: Result) -> Iterator[str]:
 
 def wrong_answer_gets_its_finding(result: Result, expected: Expectation) -> Iterator[str]:
     findings = [finding for _, finding in distinct_failures(result)]
-    wanted = expected.kind + (f" at line {expected.line}" if expected.line else "")
+    wanted = _named(expected, result)
     if not findings:
         yield f"This known-wrong answer gets full marks, and not {wanted}. Add a check that catches it."
     elif not any(
         finding.kind == expected.kind
-        and (expected.line is None or (finding.file, finding.line) == (result.file, expected.line))
+        and (expected.line is None or (finding.file, finding.line) == (expected.file, expected.line))
         for finding in findings
     ):
+        found = ", ".join(_named(finding, result) for finding in findings)
         yield (
-            f"It must get {wanted}, but gets {', '.join(map(_named, findings))}: {findings[0].message} "
+            f"It must get {wanted}, but gets {found}: {findings[0].message} "
             "Fix its `# expect:` or `# here`, or name the cause in the check's assertion."
         )
 
@@ -86,5 +87,6 @@ def every_check_catches_something(checks: Sequence[Check], wrong: Sequence[Resul
             yield f"No known-wrong answer that runs fails the check {check.id}. Add a wrong-NAME.py that does."
 
 
-def _named(finding: Finding) -> str:
-    return finding.kind + (f" at line {finding.line}" if finding.line else "")
+def _named(finding: Finding | Expectation, result: Result) -> str:
+    file = "" if finding.file == result.file else f" of {finding.file}"
+    return finding.kind + (f" at line {finding.line}{file}" if finding.line else "")

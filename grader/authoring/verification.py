@@ -21,6 +21,7 @@ from grader.result import Result, SandboxKind
 from grader.sandbox.choice import plan_sandbox
 from grader.storage import write_tree
 from grader.submission.files import Submission
+from grader.submission.project import stub_submission
 from grader.wording import Announce
 
 SEEDS = ("first", "second", "third")  # fixed, so that a run can be repeated
@@ -71,7 +72,7 @@ def _broken(course: Course, id: str, error: CourseError) -> Proof:
 
 def _solutions_without_exercise(course: Course) -> Iterator[Proof]:
     for folder in sorted((course.folder / SOLUTIONS).glob("*/")):
-        if folder.name not in course.ids and any(folder.glob("*.py")):
+        if folder.name not in course.ids and any(folder.rglob("*.py")):
             text = f"There is no exercises/{folder.name}/{MANIFEST} for these solutions. Add it, or rename the folder."
             yield Proof(folder.name, [Problem(folder, text)])
 
@@ -93,7 +94,7 @@ class _Verification:
         self._solutions = solutions = read_solutions(folder, exercise)
         # A course is trusted, since its suites run on this machine anyway.
         self._plan = plan_sandbox(sandbox, [exercise], announce, own_work=True)
-        stub = Submission(exercise.manifest.file, exercise.stub)
+        stub = stub_submission(exercise)
         if sandbox is None:  # workers cannot fall back, so a container that does not start must show here
             with self._plan.open(announce) as opened:
                 Session(opened, exercise, stub, False).wait_until_loaded()

@@ -12,6 +12,7 @@ import re
 import tarfile
 import zipfile
 from collections.abc import Iterator, Mapping
+from posixpath import basename
 from typing import NamedTuple
 
 from grader.batch.annotation import annotated, as_comments, heading, report
@@ -19,7 +20,8 @@ from grader.batch.loading import Batch
 from grader.batch.people import People
 from grader.batch.records import Status, Student, StudentResult
 from grader.batch.store import FEEDBACK, Store, read_stored
-from grader.intake.names import importable, is_archive, is_python, is_zip
+from grader.file_names import is_archive, is_zip
+from grader.intake.names import importable, is_python
 from grader.submission.files import Submission
 
 _BY_HAND = f"so send the page from {FEEDBACK}/ yourself"
@@ -112,7 +114,7 @@ class _Feedback:
         places = self._places(student, code)
         if archives and (not code or {exercise for exercise, _ in places.values()} != {*self._submissions}):
             attachment, name = min(archives.items())
-            files = [(id, file) for id, submission in self._submissions.items() for file in submission.files]
+            files = [(id, file) for id, submission in self._submissions.items() for file in submission.code]
             texts = self._texts({f"{id}/{file}": (id, file) for id, file in files}) or {"feedback.txt": self._alone()}
             return {_name(student, attachment, name): _packed(name, texts)}
         if code and not places and self._submissions:  # the graded work is an earlier or an e-mailed file
@@ -127,13 +129,14 @@ class _Feedback:
         for id, submission in self._submissions.items():
             attempts = student.entries[id].attempts if id in student.entries else []
             paths = {path for each in attempts for path, one in each.candidates.items() if one == submission.digest}
-            fits = (a for a, name in code.items() if name in paths or importable(name) == submission.name)
+            fits = (a for a, name in code.items() if name in paths or importable(name) == basename(submission.name))
             if attachment := next((each for each in fits if each not in places), None):
                 places[attachment] = id, submission.name
         for id, submission in self._submissions.items():
             for attachment, name in code.items():
-                if importable(name) in submission.helpers and (id, submission.name) in places.values():
-                    places.setdefault(attachment, (id, importable(name)))
+                files = submission.files_called(importable(name))
+                if len(files) == 1 and files != [submission.name] and (id, submission.name) in places.values():
+                    places.setdefault(attachment, (id, files[0]))
         return places
 
     def _texts(self, places: Mapping[str, tuple[str, str]]) -> dict[str, bytes]:

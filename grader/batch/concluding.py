@@ -98,7 +98,7 @@ def _copies(batch: Batch, plan: Plan, staff: Staff, selections: Mapping[str, Sel
             if submission := selections[id][name].submission:
                 together.setdefault((hand_in, submission), []).append(id)
         hand_ins = [HandedIn(submission, ids) for (_, submission), ids in together.items()]
-        stubs = batch.term.stubs.get(name, [exercise.stub])
+        stubs = batch.term.stubs
         yield from find_copies(batch.store, exercise, hand_ins, batch.term.exercises[name].solutions, stubs)
 
 

@@ -67,10 +67,14 @@ def _place(mark: StaffMark, submission: Submission | None) -> tuple[str, str]:
     """The file that the mark is in, or else why it has no place."""
     if submission is None:
         return "", "it names a line, but no file is graded"
-    typed = fold(mark.file or submission.name)
-    file = next((name for name in submission.files if fold(name) in (typed, importable(typed))), None)
-    if file is None:
-        return "", f"there is no {mark.file}, only {', '.join(submission.files)}"
+    typed = fold(mark.file or submission.name).replace("\\", "/").removeprefix("./")
+    file, *others = submission.files_called(typed, fold) or submission.files_called(importable(typed), fold) or [""]
+    if not file:
+        return "", f"there is no {mark.file}, only {', '.join(submission.code)}"
+    if others:
+        return "", f"{mark.file} could be {' or '.join([file, *others])}; give its whole path"
+    if file not in submission.code:
+        return "", f"{file} is data, whose lines are not shown; leave out the file and the line"
     if (length := len(submission.files[file].splitlines())) < (mark.line or 0):
         return "", f"{file} has no line {mark.line}, as it ends at {length}"
     return file, ""

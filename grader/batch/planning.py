@@ -14,7 +14,7 @@ from grader.course.course import Course, in_natural_order
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.grading.scenario import new_seed
-from grader.intake import Wanted, wanted_for
+from grader.intake import Wanted, stub_key, wanted_for
 from grader.submission.courses import describe_course, is_bundled, refuse_inside_another_course
 from grader.suggestions import did_you_mean
 
@@ -108,9 +108,10 @@ def plan_run(batch: Batch, course: CourseInUse, choice: Choice) -> Plan:
     term, notes = deepcopy(batch.term), []
     if course.named:
         term.named_course, term.course = True, str(course.named.folder)
-    for id, exercise in course.exercises.items():
-        if exercise.stub not in (stubs := term.stubs.setdefault(id, [])):
-            stubs.append(exercise.stub)
+    for exercise in course.exercises.values():
+        for name, content in exercise.stub_files.items():
+            if content not in (versions := term.stubs.setdefault(stub_key(exercise, name), [])):
+                versions.append(content)
     for id in course.dropped:  # their submissions and verdicts stay, and --exercise brings them back
         if id in term.exercises:
             term.dropped[id] = term.exercises.pop(id)

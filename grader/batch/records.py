@@ -62,7 +62,8 @@ class Term(Struct):
     exercises: dict[str, Assignment] = {}
     never_lower: bool = False
     named_course: bool = False  # whether --course was given
-    stubs: dict[str, list[bytes]] = {}  # every version, so that a copy of an old stub still counts as untouched
+    # Every version, so that a copy of an old stub still counts as untouched. A project's other files are at ID/PATH.
+    stubs: dict[str, list[bytes]] = {}
     dropped: dict[str, Assignment] = {}
     grades_hash: str = ""  # of grades.csv as it was written
     course: str = ""  # the path that --course last gave, only ever shown

@@ -20,6 +20,13 @@ class FoundAnswer(Struct, frozen=True):
     path: str
     submission: Submission
     notes: list[str]
+    places: dict[str, str]
+
+    def path_of(self, name: str) -> str:
+        """Where a file of the submission lies in the checkout."""
+        if self.places:
+            return self.places.get(name, name)
+        return self.path if name == self.submission.name else join(dirname(self.path), name)
 
 
 class NoAnswer(Struct, frozen=True):
@@ -30,13 +37,17 @@ class NoAnswer(Struct, frozen=True):
 class Work:
     def __init__(self, tree: Tree, exercise: Exercise, answer: Answer | None) -> None:
         self._tree, self.exercise, self._answer = tree, exercise, answer
-        name = exercise.manifest.file.lower()
         of_course = {path for path in tree.files if _is_in_course(path, exercise)}
-        stubs = (path for path in sorted(of_course) if basename(path).lower() == name)
-        self._edited_stubs = [path for path in stubs if not same_text(tree.files[path], exercise.stub)]
+        self._edited_stubs = [
+            path
+            for path in sorted(of_course)
+            for name, stub in exercise.stub_files.items()
+            if f"/{path}".lower().endswith(f"/{exercise.id}/{name}".lower()) and not same_text(tree.files[path], stub)
+        ]
         self._is_edited = answer is not None and not answer.untouched
-        self._links = [path for path in tree.links if basename(path).lower() in (name, exercise.id, DEFAULT_WORKSPACE)]
-        handed_out = {file.lower() for file in exercise.starter_files}
+        names = {exercise.id, DEFAULT_WORKSPACE, *"/".join(exercise.stub_files).lower().split("/")}
+        self._links = [path for path in tree.links if basename(path).lower() in names]
+        handed_out = {basename(file).lower() for file in exercise.starter_files}
         # One of these may be the answer, under a wrong name and without the exercise's function.
         self._neighbours = [
             path
@@ -64,10 +75,14 @@ class Work:
             reason = f"There is no {file} in the checkout. Commit your answer as {self.exercise.id}/{file}."
             return NoAnswer(reason, "Keep the stub's file name, and the name of its function or class.")
         if answer.submission is None:
-            return NoAnswer(answer.review, f"Commit one {file}, with only the modules that it needs.")
-        if not is_copy_of(basename(answer.path), file):
+            needed = "files" if self.exercise.manifest.is_project else "modules"
+            return NoAnswer(answer.review, f"Commit one {file}, with only the {needed} that it needs.")
+        stub = self.exercise.stub_files
+        if answer.places and (lacking := [name for name in stub.keys() - answer.places.keys() if stub[name].strip()]):
+            warnings.append(f"Took {listed(lacking)} from the stub, as the checkout has none.")
+        if not is_copy_of(basename(answer.path), basename(file)):
             warnings.append(f"Graded {answer.path}, because it defines {self.exercise.manifest.entry}.")
-        return FoundAnswer(answer.path, answer.submission, warnings)
+        return FoundAnswer(answer.path, answer.submission, warnings, answer.places)
 
     def _warnings(self) -> list[str]:
         place = f"{self.exercise.id}/{self.exercise.manifest.file}"
@@ -86,7 +101,7 @@ class Work:
         if (answer := self._answer) is None or answer.untouched:
             return files
         if answer.submission is None and not answer.candidates:  # it is too large, and any file may be the cause
-            return self._tree.files
+            return self._tree.files | {path: b"%d" % size for path, size in self._tree.data.sizes.items()}
         for path, one in ({answer.path: answer.submission} if answer.submission else answer.candidates).items():
             files |= {path: one.source} | {join(dirname(path), name): text for name, text in one.helpers.items()}
         return files
@@ -96,8 +111,9 @@ def work_in(tree: Tree, course: Sequence[Exercise], asked: Sequence[str] = ()) -
     """The answers are chosen as in a batch, except that the course's own exercises/ folder holds none."""
     of_course = {path for path in tree.files if any(_is_in_course(path, exercise) for exercise in course)}
     own = {path: source for path, source in tree.files.items() if path not in of_course}
+    data = tree.data.without(lambda path: any(_is_in_course(path, exercise) for exercise in course))
     try:
-        answers = choose(own, sorted(of_course), wanted_for(course, asked=asked)).answers
+        answers = choose(own, sorted(of_course), data, wanted_for(course, asked=asked)).answers
     except Refused as error:
         raise UsageError(f"The checkout cannot be graded: {error}. Remove the files that are not needed.") from None
     return {exercise.id: Work(tree, exercise, answers.get(exercise.id)) for exercise in course}

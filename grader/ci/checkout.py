@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from posixpath import dirname, join
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -43,7 +42,8 @@ def select(path: Path, course_folder: Path | None, base: str | None, named: Sequ
     course = Course(course_folder)
     exercises = course.exercises()
     prefix = "".join(f"{part}/" for part in folder.relative_to(repository or folder).parts)
-    now = work_in(tree_on_disk(repository or folder, prefix), exercises, named)
+    with_data = any(exercise.manifest.is_project for exercise in exercises)
+    now = work_in(tree_on_disk(repository or folder, prefix, with_data), exercises, named)
     if named:
         return Selection([now[course.exercise(id).id] for id in dict.fromkeys(named)], None, "")
 
@@ -55,7 +55,7 @@ def select(path: Path, course_folder: Path | None, base: str | None, named: Sequ
         raise UsageError(f"{path} is not in a git repository, so it has no base. Clone it, or use --exercise.")
     history = GitHistory(repository)
     commit = history.merge_base(base or job.base_from_environment(history))
-    before = work_in(history.tree_at(commit, prefix), exercises)
+    before = work_in(history.tree_at(commit, prefix, with_data), exercises)
     changed = [one for one in work if one.differs_from(before[one.exercise.id])]
     return Selection(changed, commit, f"No exercise has changed since {commit[:12]}. {names}")
 
@@ -81,8 +81,7 @@ def _placed(result: Result, answer: FoundAnswer) -> Result:
     """With paths that start at the repository's root."""
 
     def placed(finding: Finding) -> Finding:
-        is_answer = finding.file == answer.submission.name
-        return replace(finding, file=answer.path if is_answer else join(dirname(answer.path), finding.file))
+        return replace(finding, file=answer.path_of(finding.file))
 
     checks = [replace(check, findings=list(map(placed, check.findings))) for check in result.checks]
     not_final = [NOT_FINAL] if result.clock == "real" else []

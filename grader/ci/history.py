@@ -14,6 +14,7 @@ from grader.ci.tree import Tree, check_total_size, is_passed_over
 from grader.errors import GraderFailure, UsageError
 from grader.intake.names import is_python
 from grader.submission.files import READ_BYTES
+from grader.submission.project import Files
 
 _LINK_MODE = "120000"
 _PARTIAL_CLONE = "A partial clone is never completed from here. Clone without --filter or a sparse checkout."
@@ -50,8 +51,8 @@ class GitHistory:
         commit = self.commit(name)
         return commit and self._line("merge-base", commit, other)
 
-    def tree_at(self, commit: str, prefix: str) -> Tree:
-        blobs, links = {}, []
+    def tree_at(self, commit: str, prefix: str, with_data: bool) -> Tree:
+        blobs, data, links = {}, {}, []
         for entry in self._read("ls-tree", "-r", "-z", "--full-tree", commit).split(b"\0")[:-1]:
             facts, _, path = os.fsdecode(entry).partition("\t")
             mode, kind, blob = facts.split()
@@ -60,23 +61,28 @@ class GitHistory:
                     links.append(path)
                 elif kind == "blob" and is_python(path):
                     blobs[path] = blob
-        contents = self._blobs(list(blobs.values()))
-        return Tree({path: contents[blobs[path]] for path in sorted(blobs)}, sorted(links))
+                elif kind == "blob" and with_data:
+                    data[path] = blob
+        sizes = self._sizes(blobs)
+        check_total_size(sizes.values())
+        # A file past the limit of a submission is not read, as only its size matters.
+        small = self._contents({path: blob for path, blob in blobs.items() if sizes[path] < READ_BYTES})
+        python = {path: small[path] if path in small else bytes(READ_BYTES) for path in sorted(blobs)}
+        others = Files(self._sizes(data), lambda paths: self._contents({path: data[path] for path in paths}))
+        return Tree(python, sorted(links), others)
 
-    def _blobs(self, names: list[str]) -> dict[str, bytes]:
-        """One process reads them all. A file past the limit of a submission is not read, as only its size matters."""
-        lines = self._read("cat-file", "--batch-check=%(objectsize)", lines=names).splitlines()
+    def _sizes(self, blobs: dict[str, str]) -> dict[str, int]:
+        names = list(blobs.values())
+        lines = self._read("cat-file", "--batch-check=%(objectsize)", lines=names).splitlines() if names else []
         if not all(map(bytes.isdigit, lines)):
             raise UsageError(f"This clone lacks files of the base.\n{_PARTIAL_CLONE}")
-        check_total_size(map(int, lines))
-        sizes = dict(zip(names, map(int, lines), strict=True))
-        small = [name for name, size in sizes.items() if size < READ_BYTES]
-        stream = io.BytesIO(self._read("cat-file", "--batch", lines=small))
-        contents = {name: bytes(READ_BYTES) for name, size in sizes.items() if size >= READ_BYTES}
-        for name in small:
-            stream.readline()
-            contents[name] = stream.read(sizes[name] + 1)[:-1]
-        return contents
+        return dict(zip(blobs, map(int, lines), strict=True))
+
+    def _contents(self, blobs: dict[str, str]) -> dict[str, bytes]:
+        """One process reads them all."""
+        names = list(blobs.values())
+        stream = io.BytesIO(self._read("cat-file", "--batch=%(objectsize)", lines=names) if names else b"")
+        return {path: stream.read(int(stream.readline()) + 1)[:-1] for path in blobs}
 
     def _line(self, *arguments: str) -> str:
         """Empty when git finds nothing."""

@@ -1,4 +1,4 @@
-"""A checkout's Python files, on disk or in a commit, as data."""
+"""A checkout's files, on disk or in a commit, as data."""
 
 import os
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from grader.errors import UsageError
 from grader.intake.names import is_python
 from grader.submission.files import READ_BYTES
+from grader.submission.project import Files
 
 MAX_TREE_BYTES = 100_000_000
 _INSTALLED = {"site-packages", "node_modules", "__pycache__", "__MACOSX"}
@@ -16,6 +17,7 @@ _INSTALLED = {"site-packages", "node_modules", "__pycache__", "__MACOSX"}
 class Tree(NamedTuple):
     files: dict[str, bytes]  # by path from the repository's root, in order
     links: list[str]  # which are never followed
+    data: Files  # all other files, where the course has a project
 
 
 def check_total_size(sizes: Iterable[int]) -> None:
@@ -42,9 +44,9 @@ def repository_of(path: Path) -> Path | None:
     return root
 
 
-def tree_on_disk(root: Path, prefix: str) -> Tree:
+def tree_on_disk(root: Path, prefix: str, with_data: bool) -> Tree:
     """`prefix` is empty, or a folder below `root` with a slash at its end."""
-    sizes, links, folders = {}, [], [prefix]
+    sizes, data, links, folders = {}, {}, [], [prefix]
     for folder in folders:
         with os.scandir(root / folder) as entries:
             for entry in (entry for entry in entries if not is_passed_over(entry.name)):
@@ -53,12 +55,15 @@ def tree_on_disk(root: Path, prefix: str) -> Tree:
                     links.append(path)
                 elif entry.is_file() and is_python(entry.name):
                     sizes[path] = entry.stat().st_size
+                elif entry.is_file() and with_data:
+                    data[path] = entry.stat().st_size
                 elif entry.is_dir() and not os.path.lexists(Path(entry.path, ".git")):  # else another checkout
                     folders.append(f"{path}/")
     check_total_size(sizes.values())
-    return Tree({path: _read(root / path) for path in sorted(sizes)}, sorted(links))
+    others = Files(data, lambda paths: {path: _read(root / path, data[path]) for path in paths})
+    return Tree({path: _read(root / path, READ_BYTES) for path in sorted(sizes)}, sorted(links), others)
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path, max_bytes: int) -> bytes:
     with open(path, "rb") as file:
-        return file.read(READ_BYTES)
+        return file.read(max_bytes)

@@ -12,7 +12,7 @@ import msgspec
 from grader.cli.options import announce, course_option, json_option, print_json, sandbox_option
 from grader.cli.student import course_for, record_grading
 from grader.course.course import Course
-from grader.course.exercise import Exercise
+from grader.course.exercise import LESSON, Exercise
 from grader.errors import GraderFailure, UsageError
 from grader.grading.scenario import new_seed
 from grader.grading.session import Session
@@ -22,8 +22,9 @@ from grader.sandbox.choice import SandboxPlan, plan_sandbox
 from grader.sandbox.sandbox import Sandbox
 from grader.storage import write_atomically
 from grader.submission import workspace
-from grader.submission.files import Submission, SubmissionTooLarge, read_submission
-from grader.submission.search import DEFAULT_WORKSPACE, answer_near
+from grader.submission.files import Submission, SubmissionTooLarge
+from grader.submission.reading import has_file_of_stub, read_answer, read_solution
+from grader.submission.search import DEFAULT_WORKSPACE, answer_near, project_around
 from grader.submission.starters import hand_out
 from grader.suggestions import did_you_mean
 
@@ -64,7 +65,7 @@ def command(
         return _show(ungraded(exercise, kind, message, sandbox or "docker"), None, as_json, page)
 
     if path and path.is_dir():
-        found = _choose_in(path, course, exercise)
+        found = _choose_in(project_around(path, exercise) or path, course, exercise)
         if isinstance(found, str):
             return refuse(Kind.MISSING, found)
         answer, chosen = found
@@ -75,7 +76,7 @@ def command(
     if watch and not on_disk:
         raise UsageError(f"{answer} is not a file on disk, so it cannot be watched. Unpack it, and give its path.")
     try:
-        submission = chosen if chosen and not watch else read_submission(answer)
+        submission = chosen if chosen and not watch else read_answer(answer, exercise)
     except SubmissionTooLarge as error:
         return refuse(Kind.LIMIT, str(error))
     plan = plan_sandbox(sandbox, [exercise], announce, on_disk and workspace.is_own_work(answer))
@@ -99,7 +100,7 @@ def command(
         return _show(msgspec.structs.replace(result, notes=notes), submission, as_json, page)
 
     if watch:
-        return _watch(answer, submission, plan, grade_in)
+        return _watch(answer, exercise, submission, plan, grade_in)
     with plan.open(announce) as opened:
         return grade_in(opened, submission)
 
@@ -114,6 +115,8 @@ def _choose_in(folder: Path, course: Course, exercise: Exercise) -> tuple[Path, 
         return folder / answer.path, None
     if problem := hand_in.refusal or (answer and answer.review):
         raise UsageError(f"{folder}: {problem} To grade one file, give its path.")
+    if answer is None and has_file_of_stub(folder, exercise):  # a part of a project, as a solution may be
+        return folder, read_solution(folder, exercise)
     if answer is None:
         missing = f"There is no {exercise.manifest.file} in {folder}. To grade a file of another name, give its path."
         return f"{missing} {unread.review}" if unread else missing
@@ -122,13 +125,19 @@ def _choose_in(folder: Path, course: Course, exercise: Exercise) -> tuple[Path, 
     return folder / answer.path, answer.submission
 
 
-def _watch(answer: Path, first: Submission, plan: SandboxPlan, grade_in: Callable[[Sandbox, Submission], int]) -> int:
+def _watch(
+    answer: Path,
+    exercise: Exercise,
+    first: Submission,
+    plan: SandboxPlan,
+    grade_in: Callable[[Sandbox, Submission], int],
+) -> int:
     """One sandbox stays ready for all the saves. Returns the status of the last grading."""
     from grader.submission.watching import each_save
 
     status, opened = GraderFailure.exit_status, None
     try:
-        for submission in itertools.chain([first], each_save(answer, first, announce)):
+        for submission in itertools.chain([first], each_save(answer, exercise, first, announce)):
             try:
                 opened = opened or plan.open(announce)
                 status = grade_in(opened, submission)
@@ -137,7 +146,8 @@ def _watch(answer: Path, first: Submission, plan: SandboxPlan, grade_in: Callabl
                 if opened:
                     opened.close()
                 status, opened = error.exit_status, None
-            announce(f"Watching {answer.name}. Save it to grade again; Ctrl-C ends this.")
+            watched = "the project. Save a file" if exercise.manifest.is_project else f"{answer.name}. Save it"
+            announce(f"Watching {watched} to grade again; Ctrl-C ends this.")
     except KeyboardInterrupt:
         pass
     finally:
@@ -172,5 +182,7 @@ def _start_work(course: Course, exercise: Exercise) -> Path:
     fresh = not os.path.lexists(folder)
     hand_out(folder, course.exercises() if fresh else [exercise], claim=fresh)
     answer = Path(os.path.relpath(folder / exercise.id / exercise.manifest.file))
-    announce(f"Your copy is new: edit {answer}, with lesson.md beside it, then run `grade {exercise.id}` again.")
+    lesson = f"as {answer.parents[exercise.manifest.file.count('/')] / LESSON} says"
+    lesson = lesson if exercise.manifest.is_project else f"with {LESSON} beside it"
+    announce(f"Your copy is new: edit {answer}, {lesson}, then run `grade {exercise.id}` again.")
     return answer

@@ -50,14 +50,15 @@ def command(folder: Path | None, service: str | None, source: str | None, course
         say(f"It follows its own copy of the course in {course_folder}.")
     if known and new:
         say(f"New: {', '.join(new)}.")
-    stubs = {(exercise.id, exercise.manifest.file.lower()) for exercise in exercises}
+    stubs = {f"{exercise.id}/{name}".lower() for exercise in exercises for name in exercise.stub_files}
     for path, handout in handouts.items():
-        name, id = path.relative_to(folder), path.parent.name
+        name = path.relative_to(folder)
         if handout is Handout.UPDATED:
             say(f"Updated {name}.")
         elif handout is Handout.EDITED:
             say(f"Kept {name}, which you edited.")
         elif handout is Handout.EDITED_AND_OUTDATED:
-            remedy = f"`grade reset {id}`" if (id, path.name.lower()) in stubs else "rename yours and run `grade init`"
+            is_stub = name.as_posix().lower() in stubs
+            remedy = f"`grade reset {name.parts[0]}`" if is_stub else "rename yours and run `grade init`"
             say(f"Kept {name}, which you edited. The course has a newer one; to get it, {remedy}.")
     say("In it, `grade` says what to do next.")

@@ -25,5 +25,9 @@ def command(exercise_id: str, course_folder: Path | None) -> None:
     best = read_progress(workspace, exercise, announce).best
     answer, copy = restore_stub(workspace, exercise)
     save_progress(workspace, exercise, Progress(best=best), announce)
-    say(f"{os.path.relpath(answer)} is the stub again.")
+    place = os.path.relpath(answer)
+    if exercise.manifest.is_project:
+        say(f"The stub's files in {answer if place == '.' else place} are as they were. Files that you added stay.")
+    else:
+        say(f"{place} is the stub again.")
     say(f"Your work is kept in {os.path.relpath(copy)}." if copy else "There was no work in it to keep.")

@@ -1,5 +1,6 @@
 """exercise.yaml. docs/suites.md describes each field."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +15,8 @@ from grader.points import STEP, Points, as_points
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*$")]
 Id = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]*$")]
-FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
+FileOrFolder = Annotated[str, Meta(pattern=r"^\w[\w.-]*(/\w[\w.-]*)*/?$")]
+DottedName = Annotated[str, Meta(pattern=r"^\w+(\.\w+)+$")]
 Text = Annotated[str, Meta(min_length=1)]
 Positive = Annotated[int, Meta(gt=0)]
 
@@ -81,7 +83,7 @@ class SearchBudget(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     title: Text
-    file: Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*\.py$")]
+    file: Annotated[str, Meta(pattern=r"^([A-Za-z_]\w*/)*[A-Za-z_]\w*\.py$")]
     entry: Name
     checks: Annotated[list[Check], Meta(min_length=1)]
     staff_items: list[StaffItem] = []
@@ -91,9 +93,10 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     ways_to_solve: str = ""  # Markdown, shown after full marks
     quiz: list[Question] = []
     packages: dict[Name, Annotated[str, Meta(pattern=r"^\w[\w.\[\],-]*==[\w.!+]+$")]] = {}
-    provides: list[FileName] = []
-    work: list[Annotated[str, Meta(pattern=r"^\w+\.\w+$")]] = []
-    services: list[Annotated[str, Meta(pattern=r"^\w+\.\w+$")]] = []
+    project: list[FileOrFolder] = []  # what students edit, beside `file` and its package
+    provides: list[FileOrFolder] = []
+    work: list[DottedName] = []
+    services: list[DottedName] = []
     limits: Limits = Limits()
     search: SearchBudget = SearchBudget()
     # `grade release` writes it in place of the secret checks.
@@ -110,8 +113,28 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("`checks` needs at least one check with `aim: true` that is not secret")
         for field, names in (("work", self.work), ("services", self.services)):
             for name in names:
-                if f"{name.partition('.')[0]}.py" not in self.provides:
+                if not any(lies_in(file, self.provides) for file in files_of_module(name.rpartition(".")[0])):
                     raise ValueError(f"`{field}` names {name}, whose module is not in `provides`")
+
+    @property
+    def module(self) -> str:
+        """The name by which `file` is imported."""
+        return self.file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+    @property
+    def is_project(self) -> bool:
+        """Whether an answer is a whole folder, and not one file with the modules that it imports."""
+        return bool(self.project) or "/" in self.file
+
+
+def files_of_module(module: str) -> tuple[str, str]:
+    """The paths that it can have, in the order in which Python tries them."""
+    path = module.replace(".", "/")
+    return f"{path}/__init__.py", f"{path}.py"
+
+
+def lies_in(path: str, files_and_folders: Iterable[str]) -> bool:
+    return any(f"{path}/".startswith(f"{each.rstrip('/')}/") for each in files_and_folders)
 
 
 def read_manifest(path: Path) -> Manifest:

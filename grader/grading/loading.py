@@ -1,6 +1,7 @@
 """What a judge needs to get a submission ready for calls."""
 
 import re
+from pathlib import PurePosixPath
 
 from grader.course.exercise import DRIVER, Exercise
 from grader.inside.protocol.host import Load
@@ -37,14 +38,8 @@ def load_for(
     sandbox: Sandbox, exercise: Exercise, submission: Submission, driver: bytes | None, real_time: bool
 ) -> Load:
     manifest, provided = exercise.manifest, exercise.provided_files | ({DRIVER: driver} if driver else {})
-    helpers = {
-        name: source
-        for name, source in submission.helpers.items()
-        # A package would be imported in place of a provided module of its name.
-        if name.partition("/")[0].removesuffix(".py") + ".py" not in (*provided, manifest.file)
-    }
-    own = {manifest.file: submission.source} | helpers
-    sources = [*own.values(), *(source for name, source in provided.items() if name.endswith(".py"))]
+    own = {manifest.file: submission.source} | _without_clashes(submission.helpers, {*provided, manifest.file})
+    sources = [source for name, source in (own | provided).items() if name.endswith(".py")]
     text = b"\n".join(sources).decode(errors="replace")
     packages = [name for name in manifest.packages if re.search(rf"\b{name}\b", text)]
     warm = [name for words, names in _WARM_IMPORTS.items() if re.search(words, text) for name in names]
@@ -58,4 +53,17 @@ def load_for(
         work_functions=manifest.work,
         services=manifest.services,
         clock="real" if real_time else "simulated",
+        project=manifest.is_project,
     )
+
+
+def _without_clashes(files: dict[str, bytes], reserved: set[str]) -> dict[str, bytes]:
+    """Less those that would replace a reserved file, or be imported in place of one or of its package."""
+    modules = [PurePosixPath(name) for name in reserved if name.endswith(".py")]
+    packages = tuple(f"{module.with_suffix('')}/" for module in modules)
+    taken = reserved | {f"{folder}.py" for module in modules for folder in module.parents}
+    return {
+        name: content
+        for name, content in files.items()
+        if name not in taken and not (name.endswith(".py") and name.startswith(packages))
+    }

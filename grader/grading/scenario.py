@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from grader.course.manifest import files_of_module
 from grader.grading.calls import Calls, Exploration
 from grader.grading.describing import describe_call
 from grader.grading.execution import Execution, Recording, Staged
@@ -67,7 +68,7 @@ class ScenarioBuilder:
 
     def __init__(self, calls: Calls, seed: str, console: Console | None = None) -> None:
         self._calls, self._seed, self._console = calls, seed, console or Console(is_open=False)
-        self._manifest = calls.session.exercise.manifest
+        self._manifest, self._stub_files = calls.session.exercise.manifest, calls.session.exercise.stub_files
         self.explorations = [Exploration(calls)]  # the check's own, and then one for each case of `for_each`
         self.recordings: dict[int, Recording] = {}  # all that it has used
         self.accidents: list[str] = []
@@ -197,8 +198,10 @@ class ScenarioBuilder:
         services = Services(loop, self._manifest.services, self._services, self._failures, self._noun)
         services.built_in["console"] = self._console
         host = Host(loop, services, Clients(loop, clients, port))
-        module = self._manifest.file.removesuffix(".py")
-        request = Request(module, function, services.pack(list(arguments)), driver, on_loop)
+        module, _, name = function.rpartition(".")
+        if module and self._stub_files.keys().isdisjoint(files_of_module(module)):
+            raise ValueError(f"{function} is not in a module of the stub")
+        request = Request(module or self._manifest.module, name, services.pack(list(arguments)), driver, on_loop)
         scenario = partial(
             Scenario, request, {key: each.task for key, each in staged.items()}, has_clients=bool(clients)
         )

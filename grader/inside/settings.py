@@ -36,6 +36,7 @@ class Settings(NamedTuple):
     clock_page: str
     code_folder: str
     scratch_folder: str
+    current_folder: str  # one of those two
     own_files: list[str]  # the student's, as opposed to those that the exercise provides
     provided_files: list[str]
     package_folder: str | None

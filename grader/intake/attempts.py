@@ -9,13 +9,15 @@ from typing import get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.file_names import is_document
 from grader.intake.choice import Choices, choose
 from grader.intake.layouts.upload import Upload
-from grader.intake.names import importable, is_document, listed, may_hold_code
+from grader.intake.names import importable, is_python, listed, may_hold_code
+from grader.intake.projects import namesakes, with_earlier_files
 from grader.intake.records import Answer, Evidence, HandIn, Unread, Wanted, normal_id
 from grader.intake.tree import Refused
 from grader.intake.unpack import Unpacker
-from grader.submission.files import Submission, SubmissionTooLarge, same_text, submission_from
+from grader.submission.files import Submission, SubmissionTooLarge, same_text, submission_from, top_module
 
 
 class _Attempt(Struct, frozen=True):
@@ -87,11 +89,12 @@ def _read_attempt(uploads: Sequence[Upload], wanted: Sequence[Wanted], earlier: 
     files = Unpacker()
     try:
         files.add([upload.content for upload in uploads if upload.content], folder)
-        choices = choose(files.python, files.others, wanted)
+        choices = choose(files.python, list(files.others), files.data, wanted)
     except Refused as error:
         unread: dict[str, Evidence] = {f"an attempt that was refused ({error})": "code"}
         choices = Choices({}, [], [], {exercise.exercise: unread for exercise in wanted})
-        return _Attempt(at, late, choices, f"Refused: {error}. Only the .py files are needed.")
+        needed = "the project's own" if any(exercise.project for exercise in wanted) else "the .py"
+        return _Attempt(at, late, choices, f"Refused: {error}. Only {needed} files are needed.")
     spare = {importable(basename(path)): files.python[path] for path in choices.unused if path in files.python}
     return _Attempt(at, late, choices, spare_modules=spare)
 
@@ -116,20 +119,30 @@ def _latest_answer(exercise: Wanted, attempts: list[_Attempt], notes: list[str])
     if (own := answer.submission) is None:
         return answer
 
+    project, earlier = exercise.project, _earlier_modules(exercise, attempts[index + 1 :])
+    uploaded = {name: own.files[name] for name in answer.places} if project else own.files
     try:
-        whole = submission_from(_earlier_modules(exercise, attempts[index + 1 :]) | own.files, own.name)
+        whole = (
+            with_earlier_files(project, uploaded, earlier) if project else submission_from(earlier | uploaded, own.name)
+        )
     except SubmissionTooLarge as error:
         return replace(answer, submission=None, review=str(error))
-    if borrowed := whole.helpers.keys() - own.helpers.keys():
+    added = whole.helpers.keys() - uploaded.keys()
+    if borrowed := added & earlier.keys():
         notes.append(f"{id}: took {listed(borrowed)} from an earlier attempt.")
+    if from_stub := [name for name in added - borrowed if whole.helpers[name].strip()]:
+        notes.append(f"{id}: took {listed(from_stub)} from the stub, as the hand-in has none.")
     answer = replace(answer, submission=whole, candidates=candidates | {answer.path: whole})
+    unplaced = [path for attempt in attempts[index + 1 :] for path in attempt.choices.unused]
+    if strays := namesakes(unplaced, added - borrowed):
+        return replace(answer, submission=None, review=f"The project lacks files that may be {listed(strays)}.")
     if changed := _changed_helpers(whole, attempts[:index]):
         review = f"{answer.path} imports {listed(changed)}, of which a later attempt holds another version."
         return replace(answer, submission=None, review=review)
     newer = {
         path: evidence
         for path, evidence in _unread_in(attempts[:index], id).items()
-        if evidence != "document" and importable(basename(path)) not in whole.helpers
+        if evidence != "document" and not (is_python(path) and importable(basename(path)) in whole.helpers)
     }
     if newer and not answer.untouched:
         return replace(answer, submission=None, review=f"A newer answer may be in {listed(newer)}.")
@@ -151,10 +164,11 @@ def _earlier_modules(exercise: Wanted, earlier: list[_Attempt]) -> dict[str, byt
     for attempt in reversed(earlier):
         modules |= attempt.spare_modules
         if (answer := attempt.choices.answers.get(exercise.exercise)) and answer.submission:
-            modules |= answer.submission.helpers
+            uploaded = answer.places or answer.submission.helpers
+            modules |= {name: text for name, text in answer.submission.helpers.items() if name in uploaded}
     # A file such as queue.py hides a real module, so the student may have left it out on purpose.
     real = sys.stdlib_module_names | exercise.packages
-    return {path: text for path, text in modules.items() if path.partition("/")[0].removesuffix(".py") not in real}
+    return {path: text for path, text in modules.items() if top_module(path) not in real}
 
 
 def _changed_helpers(submission: Submission, later: list[_Attempt]) -> set[str]:

@@ -3,24 +3,26 @@
 `grade batch`, `grade exN FOLDER`, `grade ci` and the Gradescope autograder all choose here.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from posixpath import basename
 
 from msgspec import Struct
 
 from grader.intake.names import GRADERS_OWN_FOLDERS, folders_of_clones, importable, is_copy_of, listed
-from grader.intake.records import Answer, Evidence, Wanted
+from grader.intake.projects import could_be_main, is_in_place, main_files, project_candidate, without_inner_modules
+from grader.intake.records import Answer, Candidate, Evidence, Wanted
 from grader.intake.tree import Refused
 from grader.intake.unpack import Budget
 from grader.intake.unread import unread_files
 from grader.submission.files import (
-    MAX_BYTES,
     Submission,
     SubmissionTooLarge,
     helpers_among,
     same_text,
     submission_from,
 )
+from grader.submission.project import Files
 
 MAX_CANDIDATES = 50
 MAX_CANDIDATE_BYTES = 10_000_000  # a shared helper is searched for imports once for each candidate
@@ -33,51 +35,58 @@ class Choices(Struct, frozen=True):
     unread: dict[str, dict[str, Evidence]] = {}  # by exercise and path: other files that may hold its answer
 
 
-class _Candidate(Struct, frozen=True):
-    path: str
-    named: bool  # has the exercise's file name, and not just its function
-    untouched: bool
-    submission: Submission | None
-    helper_paths: list[str]
-    doubt: str
-
-    @property
-    def size(self) -> int:
-        return sum(map(len, self.submission.files.values())) if self.submission else MAX_BYTES
-
-
-def choose(python: Mapping[str, bytes], others: Sequence[str], wanted: Sequence[Wanted]) -> Choices:
+def choose(python: Mapping[str, bytes], others: Sequence[str], data: Files, wanted: Sequence[Wanted]) -> Choices:
+    """`data` are the other files that a project may take along."""
     ids = [one.exercise for one in wanted]
     course_folders = folders_of_clones([*python, *others], ids, ["solutions", *GRADERS_OWN_FOLDERS])
-    course_files = {name for one in wanted for name in one.course_files} - {one.file for one in wanted}
-    paths = {path for path in (*python, *others) if basename(path) not in course_files}
+    stub_names = {name for one in wanted for name in (one.project.stub if one.project else [one.file])}
+    course_files = {name for one in wanted for name in one.course_files} - stub_names - set(map(basename, stub_names))
+    paths = {path for path in (*python, *others) if course_files.isdisjoint(_endings(path))}
     fits = {path: _exercises_for(path, source, wanted) for path, source in python.items() if path in paths}
     sources = _sources(python)
     searched = Budget(MAX_CANDIDATE_BYTES, "bytes in possible answers")
 
-    found: dict[str, list[_Candidate]] = {id: [] for id in ids}
+    found: dict[str, list[Candidate]] = {id: [] for id in ids}
     for exercise in wanted:
         for path in _possible_answers(exercise, fits, python, course_folders):
-            candidate = _candidate(path, exercise, _doubt(path, exercise, fits[path], course_folders), python, sources)
+            doubt = _doubt(path, exercise, fits[path], course_folders)
+            if exercise.project:
+                candidate = project_candidate(path, exercise, doubt, _without_course(data.adding(python), path, ids))
+            else:
+                candidate = _candidate(path, exercise, doubt, python, sources)
             searched.spend(candidate.size, path)
             found[exercise.exercise].append(candidate)
+        if exercise.project:
+            found[exercise.exercise] = without_inner_modules(found[exercise.exercise])
+    in_projects = {
+        path: exercise.exercise
+        for exercise in wanted
+        for one in found[exercise.exercise]
+        for name, path in one.places.items()
+        if exercise.project and exercise.project.is_in_stub(name) and path != one.path
+    }
 
-    answers, notes, used = {}, [], set[str]()
+    answers, notes, used, taken_along = {}, [], set[str](), set[str]()
     for exercise in wanted:
         id = exercise.exercise
-        if not (candidates := [one for one in found[id] if not _is_part_of_another_answer(one, id, found)]):
+        candidates = [one for one in found[id] if not _is_part_of_another_answer(one, id, found, in_projects)]
+        if not candidates:
             continue
         best = _most_likely(candidates, course_folders)
         answers[id] = answer = _answer(best, candidates)
         used.update(path for one in best for path in (one.path, *one.helper_paths))
         used.update(one.path for one in candidates if one.untouched)
-        if answer.submission and basename(answer.path) != exercise.file:
-            notes.append(f"{id}: took {answer.path} as {exercise.file}.")
+        used.update(path for one in candidates if one.untouched and one.places for path in one.helper_paths)
+        taken_along.update(path for one in best if not one.untouched for path in one.places.values())
+        file = exercise.project.file if exercise.project else exercise.file
+        if answer.submission and file not in _endings(answer.path):
+            notes.append(f"{id}: took {answer.path} as {file}.")
 
     left_out = {path for path in paths - used if path.startswith(course_folders)}
     if left_out:
         notes.append(f"Left out as the course's own files: {listed(left_out, 3)}.")
-    unused, own = sorted(paths - used - left_out), [path for path in fits if not path.startswith(course_folders)]
+    unused = sorted(paths - used - left_out)
+    own = [path for path in fits if not path.startswith(course_folders) and path not in in_projects]
     unread = {}
     for exercise in wanted:
         if (chosen := answers.get(exercise.exercise)) is None or chosen.untouched:
@@ -85,7 +94,20 @@ def choose(python: Mapping[str, bytes], others: Sequence[str], wanted: Sequence[
                 path: "code" for path in own if _also_defines(python[path], exercise, fits[path])
             }
             unread[exercise.exercise] = shared | unread_files(exercise, unused, python, wanted)
-    return Choices(answers, unused, notes, unread)
+    return Choices(answers, [path for path in unused if path not in taken_along], notes, unread)
+
+
+def _endings(path: str) -> list[str]:
+    """a/b/c, b/c and c."""
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def _without_course(files: Files, main: str, ids: list[str]) -> Files:
+    """A project at the top of a clone of the course must not take the course along."""
+    folders = folders_of_clones(files.sizes, ids, ["exercises", "solutions", *GRADERS_OWN_FOLDERS])
+    of_course = tuple(folder for folder in folders if not main.startswith(folder))
+    return files.without(lambda path: path.startswith(of_course))
 
 
 def _also_defines(source: bytes, exercise: Wanted, fits: list[Wanted]) -> bool:
@@ -94,9 +116,13 @@ def _also_defines(source: bytes, exercise: Wanted, fits: list[Wanted]) -> bool:
     return not explained and exercise.is_defined_in(source)
 
 
-def _is_part_of_another_answer(candidate: _Candidate, exercise: str, found: Mapping[str, list[_Candidate]]) -> bool:
+def _is_part_of_another_answer(
+    candidate: Candidate, exercise: str, found: Mapping[str, list[Candidate]], in_projects: Mapping[str, str]
+) -> bool:
     """Whether a file only happens to define the entry's name, as the helper of another exercise may."""
     folders = candidate.path.split("/")[:-1]
+    if in_projects.get(candidate.path, exercise) != exercise and exercise not in folders:
+        return True
     if candidate.named or exercise in folders:
         return False
     return any(
@@ -117,12 +143,13 @@ def _possible_answers(
     possible = [path for path in paths if path not in ruled_out]
     if len(possible) > MAX_CANDIDATES:
         raise Refused(f"more than {MAX_CANDIDATES} files could answer {exercise.exercise}")
-    return possible
+    return main_files(possible, exercise, python) if exercise.project else possible
 
 
 def _lone_solutions(paths: set[str], exercise: Wanted, python: Mapping[str, bytes]) -> set[str]:
     """The course keeps several solutions to an exercise, so a lone one may be a student's."""
     named = [path for path in paths if "/solutions/" in f"/{path}" and is_copy_of(basename(path), exercise.file)]
+    named = [path for path in named if not re.search("/(right|wrong)-[^/]*/", path)]
     solutions = [path for path in paths if exercise.is_defined_in(python[path])]
 
     def is_alone(path: str) -> bool:
@@ -141,8 +168,12 @@ def _doubt(path: str, exercise: Wanted, fits: list[Wanted], course_folders: tupl
 
 def _exercises_for(path: str, source: bytes, wanted: Sequence[Wanted]) -> list[Wanted]:
     *folders, name = path.split("/")
-    named = [one for one in wanted if name == one.file] or [one for one in wanted if is_copy_of(name, one.file)]
-    defined = [one for one in wanted if one.is_defined_in(source)]
+    possible = [one for one in wanted if not one.project or could_be_main(path, source, one)]
+    named = [one for one in possible if name == one.file] or [one for one in possible if is_copy_of(name, one.file)]
+    if in_package := [one for one in named if one.project and "/" in one.project.file and is_in_place(path, one)]:
+        possible = named = in_package
+    # In a project any module may define the entry's name, so that alone makes no answer.
+    defined = [one for one in possible if one.is_defined_in(source) and (one in named or not one.project)]
     fits = [one for one in named if one in defined] or named + defined
     if len(fits) > 1:
         fits = [one for one in fits if one.is_stub(source)] or fits
@@ -161,7 +192,7 @@ def _sources(python: Mapping[str, bytes]) -> dict[str, list[str]]:
 
 def _candidate(
     path: str, exercise: Wanted, doubt: str, python: Mapping[str, bytes], sources: Mapping[str, list[str]]
-) -> _Candidate:
+) -> Candidate:
     folder = path.removesuffix(basename(path))
     named = is_copy_of(basename(path), exercise.file)
     own_path = folder + exercise.file if named else importable(path)
@@ -169,18 +200,18 @@ def _candidate(
     try:
         submission = submission_from(files, own_path)
     except SubmissionTooLarge as error:
-        return _Candidate(path, named, False, None, [], str(error))
+        return Candidate(path, named, False, None, [], str(error))
     helpers = [sources[folder + name] for name in submission.helpers]
     for copies in helpers:
         if not all(same_text(python[copies[0]], python[copy]) for copy in copies[1:]):
             doubt = f"{path} imports a module that has different copies: {listed(copies)}."
     untouched = exercise.is_untouched(submission)
     helper_paths = [copy for copies in helpers for copy in copies]
-    return _Candidate(path, named, untouched, submission, helper_paths, "" if untouched else doubt)
+    return Candidate(path, named, untouched, submission, helper_paths, "" if untouched else doubt)
 
 
-def _most_likely(candidates: list[_Candidate], course_folders: tuple[str, ...]) -> list[_Candidate]:
-    def rank(one: _Candidate) -> tuple[bool, bool, bool]:
+def _most_likely(candidates: list[Candidate], course_folders: tuple[str, ...]) -> list[Candidate]:
+    def rank(one: Candidate) -> tuple[bool, bool, bool]:
         return one.untouched, one.path.startswith(course_folders), not one.named
 
     top = min(map(rank, candidates))
@@ -188,7 +219,7 @@ def _most_likely(candidates: list[_Candidate], course_folders: tuple[str, ...]) 
     return sorted(best, key=lambda one: (-len(one.helper_paths), len(one.path), one.path))
 
 
-def _answer(best: list[_Candidate], candidates: list[_Candidate]) -> Answer:
+def _answer(best: list[Candidate], candidates: list[Candidate]) -> Answer:
     offered = {one.path: one.submission for one in candidates if one.submission}
     first, *rest = best
     review = first.doubt
@@ -196,7 +227,7 @@ def _answer(best: list[_Candidate], candidates: list[_Candidate]) -> Answer:
         review = f"Different files could be the answer: {listed(one.path for one in best)}."
     if review:
         return Answer(None, "" if rest else first.path, candidates=offered, review=review)
-    return Answer(first.submission, first.path, first.untouched, offered)
+    return Answer(first.submission, first.path, first.untouched, offered, places=first.places)
 
 
 def _is_copy(copy: Submission | None, whole: Submission | None) -> bool:

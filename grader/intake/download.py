@@ -8,10 +8,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader.errors import UsageError
+from grader.file_names import is_archive, is_zip
 from grader.intake.attempts import hand_in_from
 from grader.intake.layouts import find_layout
 from grader.intake.layouts.upload import Layout, Upload
-from grader.intake.names import is_archive, is_zip
 from grader.intake.records import HandIn, Wanted, normal_id
 from grader.intake.tree import READ_ERRORS, File, Folder, Forbidden, Node, Refused, disk_node, reading, zip_nodes
 from grader.intake.unpack import Unpacker

@@ -1,14 +1,15 @@
 """What is looked for in a download, and what is found."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
+from posixpath import basename
 from typing import Literal
 
 from msgspec import Struct
 
 from grader.course.exercise import Exercise
-from grader.submission.files import Submission, imports_own_module, same_text
+from grader.submission.files import MAX_BYTES, Submission, defines, imports_own_module, same_text, top_module
+from grader.submission.project import Project, project_of
 
 # Why a file that was not graded may hold an answer: it is named after the exercise, it holds code, or it may.
 Evidence = Literal["named", "code", "document"]
@@ -16,13 +17,19 @@ Evidence = Literal["named", "code", "document"]
 
 class Wanted(Struct, frozen=True):
     exercise: str
-    file: str
+    file: str  # without the package that it may lie in
     entry: str  # the function or class that an answer defines
     stub: bytes
     earlier_stubs: list[bytes] = []
-    course_files: frozenset[str] = frozenset()  # names of the exercise's other files, which answer nothing
+    course_files: frozenset[str] = frozenset()  # paths of the exercise's other files, which answer nothing
     packages: frozenset[str] = frozenset()  # import names
     asked: bool = False  # whether it is known to be the one that is graded, and not another with the same entry
+    project: Project | None = None
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """What students name their files after: the exercise, and its module or package."""
+        return self.exercise, top_module(self.project.file if self.project else self.file)
 
     def is_stub(self, source: bytes) -> bool:
         return any(same_text(source, stub) for stub in (self.stub, *self.earlier_stubs))
@@ -31,9 +38,19 @@ class Wanted(Struct, frozen=True):
         return self.is_stub(submission.source) and not imports_own_module(submission, self.course_files, self.packages)
 
     def is_defined_in(self, source: bytes) -> bool:
-        pattern = rb"(?:^|\r|\xef\xbb\xbf)(?:(?:async[ \t]+)?def[ \t]+%b[ \t]*[(\[]|class[ \t]+%b\b|%b[ \t]*=)"
-        name = self.entry.encode()
-        return name in source and bool(re.search(pattern % ((re.escape(name),) * 3), source, re.MULTILINE))
+        return defines(source, self.entry)
+
+
+def stub_key(exercise: Exercise, name: str) -> str:
+    """What the versions of one of the stub's files are stored under."""
+    return exercise.id if name == exercise.manifest.file else f"{exercise.id}/{name}"
+
+
+def stub_versions(exercise: Exercise, stored: Mapping[str, list[bytes]]) -> dict[str, list[bytes]]:
+    """By file, including those that the stub no longer has."""
+    prefix = f"{exercise.id}/"
+    others = {key.removeprefix(prefix): versions for key, versions in stored.items() if key.startswith(prefix)}
+    return others | {exercise.manifest.file: stored.get(exercise.id, [])}
 
 
 def wanted_for(
@@ -42,16 +59,33 @@ def wanted_for(
     return [
         Wanted(
             one.id,
-            one.manifest.file,
+            basename(one.manifest.file),
             one.manifest.entry,
             one.stub,
             [stub for stub in (earlier_stubs or {}).get(one.id, []) if stub != one.stub],
-            frozenset(one.files) - {one.manifest.file},
+            frozenset(one.files.keys() - one.stub_files.keys()),
             frozenset(one.manifest.packages),
             one.id in asked,
+            project_of(one, stub_versions(one, earlier_stubs or {})),
         )
         for one in exercises
     ]
+
+
+class Candidate(Struct, frozen=True):
+    """A file that may be the answer, with all that belongs to it."""
+
+    path: str
+    named: bool  # has the exercise's file name, and not just its function; for a project, its package's name too
+    untouched: bool
+    submission: Submission | None
+    helper_paths: list[str]
+    doubt: str
+    places: dict[str, str] = {}  # as in an answer
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.submission.code.values())) if self.submission else MAX_BYTES
 
 
 class Answer(Struct, frozen=True):
@@ -63,6 +97,9 @@ class Answer(Struct, frozen=True):
     submitted_at: datetime | None = None  # of the attempt that it came from; naive if the LMS gives no zone
     late: bool | None = None
     times: dict[str, datetime] = {}  # by path, when each attempt's edited answer was handed in
+    places: dict[
+        str, str
+    ] = {}  # for a project, the path of each file that was handed in, by its name in the submission
 
 
 class Unread(Struct, frozen=True):

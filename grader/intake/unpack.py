@@ -2,10 +2,13 @@
 
 import io
 import zipfile
+from collections.abc import Sequence
 
-from grader.intake.names import is_archive, is_python, is_zip, without_clutter
+from grader.file_names import is_archive, is_zip
+from grader.intake.names import is_python, without_clutter
 from grader.intake.tree import File, Folder, Forbidden, Node, Refused, archive_nodes, read_start, reading, zip_nodes
 from grader.submission.files import READ_BYTES
+from grader.submission.project import Files
 
 MAX_ARCHIVE_BYTES = 150_000_000
 MAX_ARCHIVE_ENTRIES = 100_000
@@ -13,6 +16,7 @@ MAX_ARCHIVE_DEPTH = 3
 MAX_FOLDER_DEPTH = 30
 MAX_OWN_ENTRIES = 5_000
 MAX_PYTHON_BYTES = 20_000_000
+MAX_DATA_BYTES = 50_000_000
 
 
 class Budget:
@@ -34,11 +38,25 @@ class Budget:
 class Unpacker:
     def __init__(self) -> None:
         self.python: dict[str, bytes] = {}
-        self.others: list[str] = []  # never read
+        self.others: dict[str, File] = {}  # read only for a project
+        self._data: dict[str, bytes] = {}
         self._archive_bytes = Budget(MAX_ARCHIVE_BYTES, "bytes of archives")
         self._archive_entries = Budget(MAX_ARCHIVE_ENTRIES, "entries in archives")
         self._own_entries = Budget(MAX_OWN_ENTRIES, "files and folders")
         self._python_bytes = Budget(MAX_PYTHON_BYTES, "bytes of Python")
+        self._data_bytes = Budget(MAX_DATA_BYTES, "bytes of data in projects")
+
+    @property
+    def data(self) -> Files:
+        return Files({path: file.size for path, file in self.others.items()}, self._read_data)
+
+    def _read_data(self, paths: Sequence[str]) -> dict[str, bytes]:
+        for path in (path for path in paths if path not in self._data):
+            file = self.others[path]
+            self._data_bytes.spend(file.size, path)
+            with reading(path):
+                self._data[path] = read_start(file, file.size)
+        return {path: self._data[path] for path in paths}
 
     def add(self, nodes: list[Node], folder: str = "", archive_depth: int = 0) -> None:
         if folder.count("/") > MAX_FOLDER_DEPTH:
@@ -57,7 +75,7 @@ class Unpacker:
             elif is_python(node.name):
                 self._add_python(node, folder)
             else:
-                self.others.append(path)
+                self.others[path] = node
 
     def inside(self, node: File | Folder, path: str) -> list[Node]:
         """What a folder or an archive holds."""

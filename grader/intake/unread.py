@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from posixpath import basename
 
 from grader.intake.names import may_hold_code
+from grader.intake.projects import namesakes
 from grader.intake.records import Evidence, Wanted
 
 _NEVER_AN_ANSWER = re.compile(
@@ -24,6 +25,9 @@ def unread_files(
 
 def _evidence(path: str, source: bytes | None, exercise: Wanted, others: list[Wanted]) -> Evidence | None:
     name = basename(path).lower()
+    if (project := exercise.project) and namesakes([path], project.stub) and not _is_named_after(name, exercise):
+        is_edited = source is None or (source.strip() and not any(project.is_stub(n, source) for n in project.stub))
+        return "code" if is_edited and "/exercises/" not in f"/{path}" else None
     if _NEVER_AN_ANSWER.fullmatch(name):
         return None
     if source is not None:
@@ -47,5 +51,5 @@ def _evidence(path: str, source: bytes | None, exercise: Wanted, others: list[Wa
 
 
 def _is_named_after(name: str, exercise: Wanted) -> bool:
-    words = "|".join(re.escape(word.lower()) for word in (exercise.exercise, exercise.file.removesuffix(".py")))
+    words = "|".join(re.escape(word.lower()) for word in exercise.names)
     return bool(re.search(rf"(?<![a-z])(?:{words})(?![a-z])(?!(?<=\d)\d)", name))

@@ -15,7 +15,9 @@ from grader.errors import UsageError
 from grader.points import Points
 from grader.result import Finding, Result
 from grader.storage import content_hash, write_atomically
-from grader.submission.files import Submission, imports_own_module, read_submission, same_text
+from grader.submission.files import Submission
+from grader.submission.project import is_untouched
+from grader.submission.reading import read_answer
 from grader.submission.search import answer_in
 from grader.submission.workspace import Workspace
 from grader.wording import Announce
@@ -118,12 +120,10 @@ def status_of(workspace: Workspace, exercise: Exercise, progress: Progress) -> S
     if answer is None:
         return Status.NOT_STARTED
     try:
-        submission = read_submission(answer)
+        submission = read_answer(answer, exercise)
     except UsageError:  # a grading says what is wrong with it
         return Status.EDITED if last else Status.NOT_GRADED
-    untouched = same_text(submission.source, exercise.stub) and not imports_own_module(
-        submission, exercise.manifest.provides, exercise.manifest.packages
-    )
+    untouched = is_untouched(submission, exercise)
     if last is None:
         return Status.NOT_STARTED if untouched else Status.NOT_GRADED
     if last.exercise_digest != exercise.digest:
@@ -137,7 +137,7 @@ def status_of(workspace: Workspace, exercise: Exercise, progress: Progress) -> S
 
 def _work_digest(submission: Submission, exercise: Exercise) -> str:
     """The provided files are left out, since a grading uses the course's own."""
-    helpers = {name: content for name, content in submission.helpers.items() if name not in exercise.manifest.provides}
+    helpers = {name: content for name, content in submission.helpers.items() if name not in exercise.provided_files}
     return content_hash({**helpers, "": submission.source})
 
 

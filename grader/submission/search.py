@@ -27,9 +27,22 @@ def default_workspace() -> Path:
 
 def file_in(folder: Path, name: str) -> Path | None:
     """Case is ignored, as it is on macOS and Windows."""
-    alike = [each for each in os.listdir(folder) if each.lower() == name.lower()] if folder.is_dir() else []
-    paths = (folder / each for each in sorted(alike, key=lambda each: each != name))
-    return next(filter(Path.is_file, paths), None)
+    first, _, rest = name.partition("/")
+    alike = [each for each in os.listdir(folder) if each.lower() == first.lower()] if folder.is_dir() else []
+    paths = (folder / each for each in sorted(alike, key=lambda each: each != first))
+    found = (file_in(path, rest) if rest else path for path in paths)
+    return next((path for path in found if path and path.is_file()), None)
+
+
+def project_around(path: Path, exercise: Exercise) -> Path | None:
+    """The project's folder, if the path lies in a folder of the stub or right beside its files."""
+    tops = {name.partition("/")[0].lower() for name in exercise.stub_files}
+    path = Path(os.path.abspath(path))
+    for inner in (path, *path.parents) if exercise.manifest.is_project else ():
+        fits = inner.name.lower() in tops or (inner == path and path.is_file())
+        if fits and file_in(inner.parent, exercise.manifest.file):
+            return inner.parent
+    return None
 
 
 def answer_in(folder: Path, exercise: Exercise) -> Path | None:
@@ -45,9 +58,10 @@ def answer_near(folder: Path, exercise: Exercise) -> Path | None:
     workspace = enclosing_workspace(folder)
     # In another exercise's folder, a file of this name is more likely a part of that exercise.
     in_another = folder.name != exercise.id and (exercise.folder.parent / folder.name / MANIFEST).exists()
-    for place in filter(None, (workspace, folder) if in_another else (folder, workspace)):
+    around = project_around(folder, exercise)
+    for place in filter(None, (workspace, folder, around) if in_another else (folder, around, workspace)):
         found = answer_in(place, exercise)
-        if found and not found.with_name(MANIFEST).exists():
+        if found and not (found.parents[exercise.manifest.file.count("/")] / MANIFEST).exists():
             return found
     return None
 

@@ -36,21 +36,24 @@ def hand_out(folder: Path, exercises: Sequence[Exercise], claim: bool) -> dict[P
 
 
 def restore_stub(workspace: Workspace, exercise: Exercise) -> tuple[Path, Path | None]:
-    """Returns the answer's path, and that of the copy of the work, if there was any."""
+    """Returns the answer's path, and that of the copy of the work, if there was any. For a project they are folders."""
     _refuse_course(workspace.folder, exercise)
-    folder, name = workspace.folder / exercise.id, exercise.manifest.file
-    answer = file_in(folder, name) or folder / name
-    for path in (folder, answer, folder / EARLIER):
-        if _is_linked(path, workspace):
-            raise UsageError(f"{path} is a link, so nothing was reset. Put a copy in its place and try again.")
-    copy = None
-    if answer.exists() and (work := answer.read_bytes()) != exercise.stub:
-        names = (folder / EARLIER / f"{answer.stem}.{number}.bak" for number in count(1))
-        copy = next(path for path in names if not os.path.lexists(path))
-        write_atomically(copy, work)
-    write_atomically(answer, exercise.stub)
-    write_atomically(_as_given(workspace, exercise, name), exercise.stub)
-    return answer, copy
+    folder, stub = workspace.folder / exercise.id, exercise.stub_files
+    paths = {name: file_in(folder, name) or folder / name for name in stub}
+    for path in (*paths.values(), folder / EARLIER):
+        if link := _link_on_the_way(path, workspace.folder):
+            raise UsageError(f"{link} is a link, so nothing was reset. Put a copy in its place and try again.")
+    work = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
+    is_project, answer, copy = exercise.manifest.is_project, paths[exercise.manifest.file], None
+    if any(content != stub[name] for name, content in work.items()):
+        names = (str(number) if is_project else f"{answer.stem}.{number}.bak" for number in count(1))
+        copy = next(path for name in names if not os.path.lexists(path := folder / EARLIER / name))
+        for name, content in work.items():
+            write_atomically(copy / name if is_project else copy, content)
+    for name, content in stub.items():
+        write_atomically(paths[name], content)
+        write_atomically(_as_given(workspace, exercise, name), content)
+    return folder if is_project else answer, copy
 
 
 def _hand_out(folder: Path, exercise: Exercise, workspace: Workspace | None) -> Iterator[tuple[Path, Handout]]:
@@ -63,7 +66,7 @@ def _hand_out(folder: Path, exercise: Exercise, workspace: Workspace | None) -> 
             handout = Handout.ADDED
         elif present == content:
             handout = Handout.CURRENT
-        elif workspace and _is_copy(present, given) and not _is_linked(path, workspace):
+        elif workspace and _is_copy(present, given) and not _link_on_the_way(path, folder):
             handout = Handout.CURRENT if given == content else Handout.UPDATED
         else:
             handout = Handout.EDITED if given in (None, content) else Handout.EDITED_AND_OUTDATED
@@ -83,12 +86,11 @@ def _is_copy(present: bytes | None, given: bytes | None) -> bool:
     return present is not None and given is not None and same_text(present, given)
 
 
-def _is_linked(path: Path, workspace: Workspace) -> bool:
-    """Whether the file or its folder is a link or a junction."""
-    return Path(os.path.realpath(path)) not in (
-        workspace.folder / path.name,
-        workspace.folder / path.parent.name / path.name,
-    )
+def _link_on_the_way(path: Path, workspace: Path) -> Path | None:
+    """The first link or junction between the workspace's folder and the file."""
+    inner, root = path.relative_to(workspace), workspace.resolve()
+    steps = (*reversed(inner.parents), inner)
+    return next((workspace / step for step in steps if Path(os.path.realpath(root / step)) != root / step), None)
 
 
 def _refuse_course(folder: Path, exercise: Exercise) -> None:

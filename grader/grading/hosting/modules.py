@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.course.exercise import Exercise
+from grader.course.manifest import files_of_module
 from grader.grading.hosting.standard_library import use_simulated_time
 
 
@@ -18,14 +19,19 @@ class _Importer:
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         loader: Any = self
-        return ModuleSpec(name, loader) if f"{name}.py" in self._exercise.manifest.provides else None
+        provided, folder = self._exercise.provided_files, name.replace(".", "/") + "/"
+        file = next((file for file in files_of_module(name) if file in provided), None)
+        is_package = any(path.startswith(folder) and path.endswith(".py") for path in provided)
+        return ModuleSpec(name, loader, origin=file, is_package=is_package) if file or is_package else None
 
     def create_module(self, _: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        file = f"{module.__name__}.py"
         self.imported.append(module.__name__)
+        # A provided module may lie in the student's package, whose own `__init__.py` never runs here.
+        if not (file := module.__spec__ and module.__spec__.origin):
+            return
         module.__file__ = str(self._exercise.folder / file)
         exec(compile(self._exercise.files[file], module.__file__, "exec", dont_inherit=True), vars(module))
         use_simulated_time(vars(module))

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Literal, NamedTuple, Protocol
 
@@ -13,6 +13,8 @@ from grader.inside.judge.record import Record
 from grader.inside.judge.resources import Resources
 from grader.inside.protocol.host import CallLimits, Load, Loaded
 from grader.inside.settings import Settings
+
+FILE_DATE = 1_000_000_000
 
 
 class HostGone(Exception):
@@ -64,8 +66,9 @@ class Program(ABC):
             clock_page=resources.path("clock"),
             code_folder=self._folder,
             scratch_folder=resources.scratch,
-            own_files=list(load.own_files),
-            provided_files=list(load.provided_files),
+            current_folder=self._folder if load.project else resources.scratch,
+            own_files=_names_for_settings(load.own_files, load.project),
+            provided_files=_names_for_settings(load.provided_files, load.project),
             package_folder=load.package_folder,
             packages=load.packages,
             preload=load.preload,
@@ -109,7 +112,10 @@ class Program(ABC):
         return Loaded(self._resources.web_port, self._clock, self._no_simulation)
 
     def remove_new_files(self) -> None:
-        empty(self._folder, keep=self._written)
+        if not self._load.project:
+            empty(self._folder, keep=self._written)
+        elif any(_state_of(path) != state for path, state in self._states.items()):
+            self._fill_folder()
 
     def close(self) -> None:
         empty(self._folder)
@@ -129,6 +135,9 @@ class Program(ABC):
         return text
 
     def _write_files(self) -> None:
+        self._fill_folder()
+
+    def _fill_folder(self) -> None:
         prepare = self._language.prepare
         files = {name: prepare(name, text, self._settings) for name, text in self._load.provided_files.items()}
         files |= {name: text for name, text in self._load.own_files.items() if name not in files}
@@ -147,3 +156,28 @@ class Program(ABC):
                     os.makedirs(os.path.dirname(path), exist_ok=True)
                     with open(path, "xb") as file:
                         file.write(content)
+        if self._load.project:
+            self._open_for_writing()
+
+    def _open_for_writing(self) -> None:
+        """As in a workspace, a project may rewrite or replace its files. The old date makes any write show."""
+        self._states = {}
+        for folder, _, names in os.walk(self._folder):
+            for path in (folder, *(os.path.join(folder, name) for name in names)):
+                os.chmod(path, 0o777 if path == folder else 0o666)
+                os.utime(path, (FILE_DATE, FILE_DATE))
+                self._states[path] = _state_of(path)
+
+
+def _state_of(path: str) -> tuple[int, ...]:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return ()
+    return status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _names_for_settings(paths: Iterable[str], project: bool) -> list[str]:
+    """A variable's size is limited, so of data there are only the top names that the current folder links to."""
+    needed = (path for path in paths if path.endswith(".py") or not project)
+    return list(dict.fromkeys(path if path.endswith(".py") else path.partition("/")[0] for path in needed))

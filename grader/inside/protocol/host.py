@@ -16,6 +16,7 @@ class Load(NamedTuple):
     work_functions: list[str]  # "module.function"
     services: list[str]  # "module.Class"
     clock: Literal["simulated", "real"]
+    project: bool = False  # then the code runs in its own folder, and may change the files there
 
 
 class Loaded(NamedTuple):

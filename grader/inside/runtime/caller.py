@@ -83,7 +83,13 @@ def _prepare(request: Request) -> tuple[Any, list[Any]]:
 
 def _run_module(name: str) -> ModuleType:
     """As Python runs a script: without the import lock, on which a pool at the top level would hang."""
+    package, _, attribute = name.rpartition(".")
+    parent = _run_module(package) if package else None
+    if parent and name in sys.modules:  # its package has imported it
+        return sys.modules[name]
     spec: Any = importlib.util.find_spec(name)
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
+    if parent:
+        setattr(parent, attribute, module)
     return module

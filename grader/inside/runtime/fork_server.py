@@ -67,7 +67,7 @@ def _become_submission(settings: Settings) -> NoReturn:
     _limit(resource.RLIMIT_FSIZE, FOLDER_MEGABYTES * 2**20)
     _limit(resource.RLIMIT_CORE, 0)
     _drop_privileges(settings)
-    os.chdir(settings.scratch_folder)
+    os.chdir(settings.current_folder)
     for name in {
         name.partition("/")[0] for name in (*settings.provided_files, *settings.own_files) if name[-3:] != ".py"
     }:

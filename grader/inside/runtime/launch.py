@@ -24,7 +24,7 @@ class _Python:
 
     def prepare(self, name: str, content: bytes, settings: Settings) -> bytes:
         """A module with a work function or a service gets a last line; see boot/late_bootstrap.py."""
-        if name.removesuffix(".py") not in remote_names(settings):
+        if name.removesuffix(".py").removesuffix("/__init__").replace("/", ".") not in remote_names(settings):
             return content
         script = os.path.join(BOOT_FOLDER, "late_bootstrap.py")
         join = f"__import__('runpy').run_path({script!a})['join']({settings.to_environment()!a}, __name__)"

@@ -1,6 +1,7 @@
 """The thin clients that take the place of a provided module's work functions and service classes."""
 
 import functools
+import importlib
 import json
 import sys
 from collections.abc import Callable
@@ -154,7 +155,7 @@ def _unpack_other(tag: str, content: Any) -> Any:
         return _function_client(*content)
     name, handle, operation = content
     module, _, class_name = name.rpartition(".")
-    instance = object.__new__(getattr(__import__(module), class_name))
+    instance = object.__new__(getattr(importlib.import_module(module), class_name))
     vars(instance)[HANDLE] = handle
     return getattr(instance, operation) if operation else instance
 

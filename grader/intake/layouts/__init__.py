@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from grader.file_names import is_archive
 from grader.intake.layouts import blackboard, brightspace, canvas, gradescope, moodle, plain
 from grader.intake.layouts.upload import Layout
-from grader.intake.names import GRADERS_OWN_FOLDERS, is_archive, is_sidecar, listed, without_clutter
+from grader.intake.names import GRADERS_OWN_FOLDERS, is_sidecar, listed, without_clutter
 from grader.intake.records import Wanted
 from grader.intake.tree import Folder, Forbidden, Node, Refused
 from grader.intake.unpack import MAX_FOLDER_DEPTH, Unpacker

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from grader.file_names import is_archive, is_document
 from grader.intake.layouts.upload import Layout, Upload, as_named
-from grader.intake.names import is_archive, is_copy_of, is_document, may_hold_code
+from grader.intake.names import is_copy_of, may_hold_code
 from grader.intake.records import Wanted
 from grader.intake.tree import READ_ERRORS, File, Folder, Forbidden, Node
 
@@ -57,7 +58,9 @@ def marks_of_a_workspace(nodes: list[Node], wanted: Sequence[Wanted]) -> list[st
 
 
 def _is_workspace_folder(node: Node, wanted: Sequence[Wanted]) -> bool:
-    return isinstance(node, Folder) and node.name in {"exercises", "work", *(one.exercise for one in wanted)}
+    names = {"exercises", "work", *(one.exercise for one in wanted)}
+    names.update(folder.rstrip("/") for one in wanted if one.project for folder in one.project.folders)
+    return isinstance(node, Folder) and node.name in names
 
 
 def _has_exercise_name(node: Node, wanted: Sequence[Wanted]) -> bool:
@@ -67,7 +70,7 @@ def _has_exercise_name(node: Node, wanted: Sequence[Wanted]) -> bool:
 def _student_in(file_name: str, wanted: Sequence[Wanted]) -> str:
     """The name less its extension, and less the exercise in a name such as `alpha_fetcher.py`."""
     stem = _EXTENSION.sub("", file_name) if _has_extension(file_name) else file_name
-    endings = (re.escape(end) for one in wanted for end in (one.exercise, one.file.removesuffix(".py")))
+    endings = (re.escape(end) for one in wanted for end in one.names)
     return re.sub(rf"(?i)[ _-]+(?:{'|'.join(endings)})$", "", stem) or file_name
 
 

@@ -38,8 +38,9 @@ def listings(
     for file, line in commented:
         markers.setdefault(file, {}).setdefault(line, [])
     room, found = MAX_LINES, []
-    for file in dict.fromkeys([submission.name, *submission.helpers]):
-        found.append(_listing(file, submission.files[file], markers.get(file, {}), room))
+    helpers = {file: source for file, source in submission.code.items() if source.strip() or file in markers}
+    for file, source in ({submission.name: submission.source} | helpers).items():
+        found.append(_listing(file, source, markers.get(file, {}), room))
         room = max(0, room - len(found[-1].lines))
     return found
 

@@ -1,0 +1,3 @@
+from .checkout import total
+
+__all__ = ["total"]

@@ -1,0 +1,1 @@
+"""What the shop provides. Do not edit this package: the grader brings its own."""

@@ -1,0 +1,14 @@
+# expect: sequential
+from threading import Lock
+
+
+class PriceCache:
+    def __init__(self, catalogue):
+        self._catalogue = catalogue
+        self._prices, self._lock = {}, Lock()
+
+    def price(self, item):
+        with self._lock:
+            if item not in self._prices:
+                self._prices[item] = self._catalogue.price(item)
+            return self._prices[item]
