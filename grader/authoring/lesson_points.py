@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from grader.course.exercise import LESSON, MANIFEST, Exercise
+from grader.course.exercise import MANIFEST, Exercise
 from grader.course.manifest import Check, StaffItem
+from grader.student.lesson import lesson_of, lesson_parser
 
 
 class _Rule(NamedTuple):
@@ -18,7 +18,7 @@ class _Rule(NamedTuple):
 
 def lesson_states_the_points(exercise: Exercise) -> Iterator[str]:
     """A row may stand for several checks, and secret checks and staff's items may be left out."""
-    rows = list(_rows(exercise.files[LESSON].decode("utf-8-sig", "replace")))
+    rows = list(_rows(lesson_of(exercise)))
     rules = [row for row in rows if not re.fullmatch(r"\W*(total|sum|in all)\W*", row.text, re.IGNORECASE)]
     if not rules:
         return
@@ -50,7 +50,7 @@ def lesson_states_the_points(exercise: Exercise) -> Iterator[str]:
 
 
 def _rows(lesson: str) -> Iterator[_Rule]:
-    for table in SyntaxTreeNode(MarkdownIt().enable("table").parse(lesson)).walk():
+    for table in SyntaxTreeNode(lesson_parser().parse(lesson)).walk():
         if table.type != "table":
             continue
         header, *rows = (

@@ -51,6 +51,7 @@ def grade(context: click.Context) -> None:
     """Grade concurrency exercises on a simulated clock.
 
     `grade ex3` grades your answer to ex3; `grade ex3 --help` shows its options. `grade` alone says what to do next.
+    In an exercise's folder, `grade .` grades it, and other commands need no name.
 
     Exit status: 0 full marks, 1 less, 2 a wrong call or a bad course, 3 the grader could not do its job.
     """

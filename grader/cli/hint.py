@@ -10,18 +10,17 @@ from grader.cli.options import announce, course_option, exercise_argument, say
 @click.command()
 @exercise_argument
 @course_option
-def command(exercise_id: str, course_folder: Path | None) -> None:
+def command(exercise_id: str | None, course_folder: Path | None) -> None:
     """Get one more hint.
 
     The first is for what the last grading found. They start over when a grading finds something else.
     """
-    from msgspec.structs import replace
-
-    from grader.cli.student import course_for, required_workspace
+    from grader.cli.student import exercise_for, required_workspace
     from grader.report.text import one_line
-    from grader.submission.progress import Status, read_progress, save_progress, status_of
+    from grader.student.hints import hints_for, reveal_hint
+    from grader.submission.progress import Status, read_progress, status_of
 
-    exercise = course_for(course_folder).exercise(exercise_id)
+    exercise = exercise_for(exercise_id, course_folder)
     workspace = required_workspace()
     progress = read_progress(workspace, exercise, announce)
     if progress.last is None:
@@ -33,18 +32,16 @@ def command(exercise_id: str, course_folder: Path | None) -> None:
         say(f"The last grading of {exercise.id} found nothing to fix: {progress.last.score}.")
         return
 
-    finding = progress.last.findings[0]
-    hints = list(dict.fromkeys(filter(None, [finding.hint, *exercise.manifest.further_hints])))
-    seen = max(0, progress.hints_seen)
-    if seen == 0:
-        say(one_line(finding.message), bold=True)
-    if seen >= len(hints):
+    hints = hints_for(exercise, progress)
+    if not hints.seen:
+        say(one_line(progress.last.findings[0].message), bold=True)
+    if not hints.left:
         say(f"There are no more hints. `grade show {exercise.id}` has the lesson.")
-        for number, hint in enumerate(hints, 1):
+        for number, hint in enumerate(hints.texts, 1):
             say(hint, f"{number}. ")
         return
-    say(f"Hint {seen + 1} of {len(hints)}", colour="yellow")
-    say(hints[seen])
-    if seen + 1 < len(hints):
+    hints = reveal_hint(workspace, exercise, progress, announce)
+    say(f"Hint {hints.seen} of {len(hints.texts)}", colour="yellow")
+    say(hints.texts[hints.seen - 1])
+    if hints.left:
         say(f"Try that first. `grade hint {exercise.id}` gives the next.")
-    save_progress(workspace, exercise, replace(progress, hints_seen=seen + 1), announce)

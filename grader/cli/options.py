@@ -23,7 +23,7 @@ sandbox_option = click.option(
 exercises_option = click.option(
     "--exercise", "exercise_ids", multiple=True, metavar="exN", help="Only this exercise. May be repeated."
 )
-exercise_argument = click.argument("exercise_id", metavar="EXERCISE")
+exercise_argument = click.argument("exercise_id", metavar="[EXERCISE]", required=False)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
 
 

@@ -1,52 +1,26 @@
-"""A student's progress: the rows of `grade list`, and what bare `grade` advises."""
+"""A student's progress: the rows of `grade list`, what bare `grade` advises, and what follows full marks."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from rich.table import Column, Table
 from rich.text import Text
 
+from grader.cli.markdown import print_markdown
 from grader.cli.options import announce, say, standard_output
-from grader.cli.student import course_for, how_to_get_a_workspace
+from grader.cli.student import course_for, exercise_around, how_to_get_a_workspace
+from grader.course.course import Course
 from grader.course.exercise import Exercise
-from grader.points import sum_points
+from grader.errors import UsageError
 from grader.report.text import one_line
-from grader.submission.progress import Progress, Status, read_progress, status_of
+from grader.student.overview import next_to_do, summarise, total
+from grader.submission.progress import Status
 from grader.submission.search import answer_in, workspace_near
 from grader.submission.workspace import Workspace
 
-_LABELS = {
-    Status.NOT_STARTED: ("not started", None),
-    Status.NOT_GRADED: ("not graded yet", "yellow"),
-    Status.EDITED: ("edited since", "yellow"),
-    Status.EXERCISE_CHANGED: ("exercise updated since", "yellow"),
-    Status.UNFINISHED: ("under way", "yellow"),
-    Status.DONE_IN_PRACTICE: ("done in practice", "yellow"),
-    Status.DONE: ("done", "green"),
-}
-
-
-class _Summary(NamedTuple):
-    exercise: Exercise
-    progress: Progress
-    status: Status
-
-    @property
-    def score(self) -> str:
-        return str(self.progress.last.score) if self.progress.last else f"-/{self.exercise.max_score}"
-
-    @property
-    def is_done(self) -> bool:
-        """Practice counts as done, so that a student without the simulated clock can move on."""
-        return self.status in (Status.DONE, Status.DONE_IN_PRACTICE)
-
-    @property
-    def label(self) -> str:
-        last, best = self.progress.last, self.progress.best
-        was_better = best and (best.beats(last.score) if last else best.points)
-        label = _LABELS[self.status][0]
-        return f"{label}, best {best}" if was_better else label
+_ALL_DONE = "Every exercise has full marks. Hand in your work as your course asks."
+_COLOURS = {Status.NOT_STARTED: "", Status.DONE: "green"}
 
 
 def list_exercises(course_folder: Path | None) -> None:
@@ -54,20 +28,20 @@ def list_exercises(course_folder: Path | None) -> None:
     if workspace is None:
         _print_table([(e.id, f"{e.max_score} points", Text(e.manifest.file), e.manifest.title) for e in exercises])
         return
-    summaries = _summaries(workspace, exercises)
+    summaries = list(summarise(workspace, exercises, announce))
     _print_table(
         [
             (
                 each.exercise.id,
                 each.score,
-                Text(each.label, _LABELS[each.status][1] or ""),
+                Text(each.label, _COLOURS.get(each.status, "yellow")),
                 each.exercise.manifest.title,
             )
             for each in summaries
         ]
     )
     say()
-    say(_total(summaries))
+    say(total(summaries))
 
 
 def advise() -> None:
@@ -76,19 +50,16 @@ def advise() -> None:
         say(how_to_get_a_workspace())
         say("`grade list` shows the exercises, and `grade --help` the commands.")
         return
-    summaries = _summaries(workspace, course_for(None).exercises())
-    say(_total(summaries))
-    waiting = [each for each in summaries if not each.is_done]
-    if not waiting:
-        say("Every exercise has full marks. Hand in your work as your course asks.", colour="green")
+    course = course_for(None)
+    summaries = list(summarise(workspace, course.exercises(), announce))
+    say(total(summaries))
+    if not (following := next_to_do(summaries, exercise_around(Path.cwd(), course))):
+        say(_ALL_DONE, colour="green")
         return
-    # The exercise whose folder this is, then one that is begun, then the first.
-    exercise, progress, status = min(
-        waiting, key=lambda each: (each.exercise.id != Path.cwd().name, each.status is Status.NOT_STARTED)
-    )
+    exercise, progress, status = following
     id = exercise.id
     answer = answer_in(workspace.folder, exercise)
-    say(f"Next: {id}, {exercise.manifest.title}", bold=True)
+    say(f"Next: {_named(exercise)}", bold=True)
     if answer is None:
         say(f"Its files are missing: `grade init` adds them. Then read `grade show {id}`.")
     elif status is Status.NOT_STARTED:
@@ -103,19 +74,26 @@ def advise() -> None:
         say(f"You have changes that are not graded yet. Run `grade {id}`.")
 
 
-def _summaries(workspace: Workspace, exercises: list[Exercise]) -> list[_Summary]:
-    records = ((exercise, read_progress(workspace, exercise, announce)) for exercise in exercises)
-    return [_Summary(exercise, progress, status_of(workspace, exercise, progress)) for exercise, progress in records]
+def lead_on(course: Course, exercise: Exercise, workspace: Workspace | None) -> None:
+    """After full marks. Without a workspace there is no progress, and so no next exercise."""
+    if ways := exercise.manifest.ways_to_solve.strip():
+        say()
+        say("Ways to solve it", bold=True)
+        print_markdown(ways)
+    steps = [f"`grade quiz {exercise.id}` checks that you understand why it works."] if exercise.manifest.quiz else []
+    if workspace:
+        with suppress(UsageError):  # another exercise's fault must not cost this verdict, and `grade` reports it
+            others = (course.exercise(id) for id in course.ids if id != exercise.id)
+            if following := next_to_do(summarise(workspace, others, announce)):
+                steps.append(f"Next: {_named(following.exercise)}. Read `grade show {following.exercise.id}`.")
+            else:
+                steps.append(_ALL_DONE)
+    for line in ["", *steps] if steps else []:
+        say(line)
 
 
-def _total(summaries: list[_Summary]) -> str:
-    done = sum(each.is_done for each in summaries)
-    points = sum_points(each.progress.last.score.points for each in summaries if each.progress.last)
-    possible = sum_points(each.exercise.max_score for each in summaries)
-    total = f"{done} of {len(summaries)} exercises done, {points} of {possible} points."
-    if practice := [each.exercise.id for each in summaries if each.status is Status.DONE_IN_PRACTICE]:
-        total += f" Timed on the real clock, so the simulated one may give another score: {', '.join(practice)}."
-    return total
+def _named(exercise: Exercise) -> str:
+    return f"{exercise.id}, {exercise.manifest.title}"
 
 
 def _print_table(rows: list[tuple[str, str, Text, str]]) -> None:

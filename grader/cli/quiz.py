@@ -8,22 +8,21 @@ import click
 
 from grader.cli.options import course_option, exercise_argument, say
 
-LETTERS = "abcdefghi"
-
 
 @click.command()
 @exercise_argument
 @course_option
-def command(exercise_id: str, course_folder: Path | None) -> None:
+def command(exercise_id: str | None, course_folder: Path | None) -> None:
     """Check your understanding with a few questions.
 
     Answer with a letter or a number, or q to stop. Answers may be piped in, one a line. It earns no points.
     """
-    from grader.cli.student import course_for
+    from grader.cli.student import exercise_for
+    from grader.student.quiz import LETTERS, reply_to
 
-    questions = course_for(course_folder).exercise(exercise_id).manifest.quiz
-    if not questions:
-        say(f"{exercise_id} has no quiz. `grade show {exercise_id}` shows its lesson.")
+    exercise = exercise_for(exercise_id, course_folder)
+    if not (questions := exercise.manifest.quiz):
+        say(f"{exercise.id} has no quiz. `grade show {exercise.id}` shows its lesson.")
         return
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
@@ -32,30 +31,25 @@ def command(exercise_id: str, course_folder: Path | None) -> None:
         say(question.question, f"{answered + 1}/{len(questions)} ", bold=True)
         for letter, choice in zip(LETTERS, question.choices, strict=False):
             say(choice, f"  {letter}) ")
-        chosen = _ask(len(question.choices))
+        chosen = _ask(LETTERS[: len(question.choices)])
         if chosen is None:
             say()
             break
-        answered += 1
-        if chosen == question.answer:
-            right += 1
-            say("Right.", colour="green")
-        else:
-            say(
-                f"Not quite. It is {LETTERS[question.answer - 1]}) {question.choices[question.answer - 1]}",
-                colour="red",
-            )
-        say(question.why)
+        reply = reply_to(question, chosen)
+        answered, right = answered + 1, right + reply.is_right
+        say(reply.verdict, colour="green" if reply.is_right else "red")
+        for paragraph in reply.explanation:
+            say(paragraph)
         say()
     stopped = f"Stopped after {answered} of {len(questions)} questions"
     say(f"{right} of {answered} right." if answered == len(questions) else f"{stopped}, with {right} right.")
 
 
-def _ask(choices: int) -> int | None:
+def _ask(letters: str) -> int | None:
     """The number of the choice, from 1, or None to stop."""
-    numbers = {name: number for number in range(1, choices + 1) for name in (str(number), LETTERS[number - 1])}
+    numbers = {name: number for number, letter in enumerate(letters, 1) for name in (str(number), letter)}
     while True:
-        click.echo(f"Your answer (a-{LETTERS[choices - 1]}): ", nl=False)
+        click.echo(f"Your answer (a-{letters[-1]}): ", nl=False)
         line = sys.stdin.readline() if sys.stdin else ""
         if not line or not (sys.stdin.isatty() and sys.stdout.isatty()):
             say(line.strip())  # a terminal would have echoed it
@@ -64,4 +58,4 @@ def _ask(choices: int) -> int | None:
             return None
         if typed in numbers:
             return numbers[typed]
-        say(f"Type a letter from a to {LETTERS[choices - 1]}, a number from 1 to {choices}, or q to stop.")
+        say(f"Type a letter from a to {letters[-1]}, a number from 1 to {len(letters)}, or q to stop.")

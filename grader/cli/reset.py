@@ -11,16 +11,16 @@ from grader.cli.options import announce, course_option, exercise_argument, say
 @click.command()
 @exercise_argument
 @course_option
-def command(exercise_id: str, course_folder: Path | None) -> None:
+def command(exercise_id: str | None, course_folder: Path | None) -> None:
     """Restore the stub, and keep a copy of your work.
 
     Every copy stays in the exercise's .earlier folder. Your other files and your best score stay as they are.
     """
-    from grader.cli.student import course_for, required_workspace
+    from grader.cli.student import exercise_for, required_workspace
     from grader.submission.progress import Progress, read_progress, save_progress
     from grader.submission.starters import restore_stub
 
-    exercise = course_for(course_folder).exercise(exercise_id)
+    exercise = exercise_for(exercise_id, course_folder)
     workspace = required_workspace()
     best = read_progress(workspace, exercise, announce).best
     answer, copy = restore_stub(workspace, exercise)

@@ -1,17 +1,15 @@
-"""What the student's commands share: the workspace's course, and its progress."""
+"""What the student's commands share: the workspace, its course, and the exercise of the current folder."""
 
+import os
 from pathlib import Path
 
 from grader.cli.options import announce
 from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
-from grader.result import Result
 from grader.submission.courses import course_folder_of, other_course_around
-from grader.submission.files import Submission
-from grader.submission.progress import after_grading, read_progress, save_progress
 from grader.submission.search import moved_workspace_near, workspace_near
-from grader.submission.workspace import Workspace, is_own_work, own_workspace_around
+from grader.submission.workspace import Workspace, enclosing_workspace
 
 
 def course_folder_for(named: Path | None, path: Path | None = None) -> Path | None:
@@ -35,6 +33,28 @@ def course_for(named: Path | None, path: Path | None = None) -> Course:
     return Course(course_folder_for(named, path))
 
 
+def exercise_for(id: str | None, course_folder: Path | None) -> Exercise:
+    """The named exercise, or else the current folder's."""
+    course = course_for(course_folder)
+    if id is None or (id not in course.ids and os.path.isdir(id)):
+        id = exercise_around(Path(id or "."), course) or id
+    if id is None or id == ".":
+        raise not_an_exercises_folder(course)
+    return course.exercise(id)
+
+
+def not_an_exercises_folder(course: Course) -> UsageError:
+    return UsageError(f"You are not in an exercise's folder. Go to one, or name the exercise, such as {course.ids[0]}.")
+
+
+def exercise_around(folder: Path, course: Course) -> str | None:
+    """In a workspace, it is the folder at the top that counts. Elsewhere, it is the nearest with an exercise's name."""
+    folder = Path(os.path.abspath(folder))
+    workspace = enclosing_workspace(folder)
+    names = folder.relative_to(workspace).parts if workspace else folder.parts[::-1]
+    return next((name for name in names if name in course.ids), None)
+
+
 def required_workspace() -> Workspace:
     workspace = workspace_near()
     if workspace is None:
@@ -48,19 +68,3 @@ def how_to_get_a_workspace(path: Path | None = None) -> str:
             f"This looks like a workspace that has moved. If the work in it is yours, run `grade init {moved.folder}`."
         )
     return "There is no workspace of yours here. Go to yours, or make one with `grade init`."
-
-
-def record_grading(answer: Path, exercise: Exercise, submission: Submission, result: Result) -> None:
-    """Only the user's own work is recorded. If that fails, the verdict is still shown, with a warning."""
-    from grader.report.text import distinct_failures
-
-    workspace = own_workspace_around(answer)
-    if workspace is None or not is_own_work(answer):
-        return
-    try:
-        before = read_progress(workspace, exercise, announce)
-    except UsageError as error:
-        announce(f"Progress was not saved. {error}")
-        return
-    findings = [finding for _, finding in distinct_failures(result)]
-    save_progress(workspace, exercise, after_grading(before, exercise, submission, result, findings), announce)

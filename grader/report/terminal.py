@@ -34,7 +34,7 @@ class _Line(NamedTuple):
     wraps: bool = True  # or else it is cut short
 
 
-def print_report(result: Result, console: Console) -> None:
+def print_report(result: Result, console: Console, one_check: bool = False) -> None:
     width = min(console.width, MAX_WIDTH)
     ink = chart.UNICODE if console.encoding.startswith("utf") else chart.ASCII
     for text, indent, wraps in (*_scores(result, width, ink), *_mistakes(result, width, ink), *_printed(result)):

@@ -1,7 +1,8 @@
 """A small course for the student's commands, whatever the bundled one holds."""
 
-import json
 import shutil
+
+import yaml
 
 from tests.answers import ROOT, write
 
@@ -32,8 +33,15 @@ MANIFEST = {
     "checks": [{"id": "twice", "title": "It doubles", "points": 10, "aim": True}],
     "hints": {"wrong-result": "Compare the numbers.", "raised": "Read the traceback."},
     "further_hints": ["Think of sums.", "Add it to itself."],
+    "ways_to_solve": "- **Adding** needs no product.",
     "quiz": [
-        {"question": "Twice 2?", "choices": ["three", "four"], "answer": 2, "why": "2 + 2 is 4."},
+        {
+            "question": "Twice 2?",
+            "choices": ["three", "four"],
+            "answer": 2,
+            "why": "2 + 2 is 4.",
+            "why_not": {1: "That is 2 + 1."},
+        },
         {"question": "Twice 0?", "choices": ["zero", "two", "one"], "answer": 1, "why": "0 + 0 is 0."},
     ],
 }
@@ -42,7 +50,12 @@ SUITE = "def test_twice(submission):\n    assert submission.call('double', 21).r
 
 def add_exercise(course, id):
     folder = course / "exercises" / id
-    files = {"exercise.yaml": json.dumps(MANIFEST), "doubler.py": STUB, "lesson.md": LESSON, "test_hidden.py": SUITE}
+    files = {
+        "exercise.yaml": yaml.safe_dump(MANIFEST),
+        "doubler.py": STUB,
+        "lesson.md": LESSON,
+        "test_hidden.py": SUITE,
+    }
     for name, text in files.items():
         write(folder / name, text)
     shutil.copy(ROOT / "exercises/workload.py", folder.parent)

@@ -134,7 +134,10 @@ def test_unwritable_progress_costs_no_verdict(attempt, record):
     ("typed", "expected"),
     [
         (b"B\r\n1", ["2 + 2 is 4.", "0 + 0 is 0.", "2 of 2 right."]),
-        (b"c\n\xff\n\na)\n3\n", ["Type a letter from a to b", "It is b) four", "2 + 2 is 4.", "0 of 2 right."]),
+        (
+            b"c\n\xff\n\na)\n3\n",
+            ["Type a letter from a to b", "That is 2 + 1.", "It is b) four", "2 + 2 is 4.", "0 of 2 right."],
+        ),
         (b"2\n", ["Stopped after 1 of 2 questions, with 1 right."]),
         (b"q\nb\n", ["Stopped after 0 of 2"]),
     ],
@@ -190,3 +193,32 @@ def test_a_pipe_gets_the_markdown_also_in_cp1252(cli, work, tmp_path):
     edit(work / "one/lesson.md", "Doubling", "My notes")
     assert cli("show", "one").stdout == LESSON
     assert cli("show", "one", env={"PYTHONIOENCODING": "cp1252"}).stdout == LESSON.replace("→", "\\u2192")
+
+
+def test_commands_take_the_exercise_from_the_folder(cli, work):
+    write(work / "two/doubler.py", RAISES)
+    inside = write(work / "two/one/notes.txt", "a folder of its own, named like another exercise").parent
+    assert "Next: two" in cli(cwd=inside).stdout and cli("show", cwd=inside).stdout == LESSON
+    assert "KeyError" in cli(".", "--sandbox", "local", cwd=inside).stdout
+    assert "Read the traceback." in cli("hint", cwd=inside).stdout
+    assert "Compare the numbers." in cli("one/", "--sandbox", "local", cwd=work).stdout
+    assert b"Twice 2?" in subprocess.run([GRADE, "quiz"], cwd=inside, input=b"q", capture_output=True).stdout
+    assert cli("reset", cwd=inside).returncode == 0 and (work / "two/doubler.py").read_text() == STUB
+
+
+@pytest.mark.parametrize("command", [".", "show", "quiz", "hint", "reset"])
+def test_a_folder_above_the_workspace_names_no_exercise(cli, tmp_path, work, command):
+    assert cli("init", "one/work", "--course", "course").returncode == 0
+    done = cli(command, cwd=tmp_path / "one/work")
+    assert done.returncode == 2 and "not in an exercise's folder" in done.stderr
+
+
+def test_full_marks_lead_on(cli, work):
+    def report(id, source):
+        write(work / id / "doubler.py", source)
+        return cli(id, "--sandbox", "local").stdout
+
+    assert "Adding" not in report("one", STUB)
+    first = report("one", RIGHT)
+    assert first.index("10/10") < first.index("Adding") < first.index("grade quiz one") < first.index("Next: two")
+    assert "Every exercise has full marks" in report("two", RIGHT)

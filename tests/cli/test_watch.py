@@ -15,6 +15,7 @@ def test_each_save_is_graded_afresh(tmp_path, sandbox):
             while not (line := watching.stdout.readline()).startswith("Watching"):
                 assert line, lines
                 lines.append(line)
+            assert lines[0].startswith("Grading cruncher.py")
             return "".join(lines)
 
         assert " 0/10" in next_report()
