@@ -25,10 +25,10 @@ class Mutant(NamedTuple):
     answer: Submission
 
 
-def mutants_of(reference: Submission, provided: Collection[str] = ()) -> Iterator[Mutant]:
-    """Its own modules are changed too."""
+def mutants_of(reference: Submission, given: Collection[str] = ()) -> Iterator[Mutant]:
+    """Its own modules are changed too, but not the `given` ones, which a student does not write."""
     for file, content in reference.files.items():
-        if not file.endswith(".py") or file in provided:
+        if not file.endswith(".py") or file in given:
             continue
         try:
             text = decode_source(content)

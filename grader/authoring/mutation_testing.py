@@ -39,7 +39,7 @@ class MutationTest:
         self._mutants = [
             (path, mutant)
             for path, reference in references.items()
-            for mutant in mutants_of(reference, exercise.manifest.provides)
+            for mutant in mutants_of(reference, given=_given_files(exercise, reference))
         ]
         answers = [mutant.answer for _, mutant in self._mutants]
         self._fates: list[Future[list[Fate]]] = [
@@ -101,6 +101,12 @@ def grade_mutants(job: worker.Job, answers: Sequence[Submission]) -> list[Fate]:
             except GradeError as error:
                 fates.append(error)
     return fates
+
+
+def _given_files(exercise: Exercise, reference: Submission) -> set[str]:
+    """The provided files, and those of the stub that the reference leaves as they are."""
+    untouched = (name for name, content in exercise.stub_files.items() if reference.files.get(name) == content)
+    return {*exercise.provided_files, *untouched}
 
 
 def _shown(reference: Path, mutant: Mutant, text: str) -> Problem:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.report.plain import LONGEST_TEXT, explanation
-from grader.report.text import harmless, one_line, why_no_points
+from grader.report.text import harmless, measured_in, one_line, shortened, why_no_points
 from grader.result import Result
 
 
@@ -21,8 +21,10 @@ def report(results: Sequence[Result]) -> bytes:
             name = one_line(f"{check.id}: {check.title}")
             case = SubElement(suite, "testcase", classname=result.exercise, name=name, file=one_line(result.file))
             for finding in check.findings:
-                message = one_line(finding.message)[:LONGEST_TEXT]
-                SubElement(case, "failure", type=finding.kind, message=message).text = explanation(check, finding)
+                message = shortened(one_line(finding.message), LONGEST_TEXT)
+                points = f"{check.points}/{check.max_points} points. {one_line(measured_in(check))}".strip()
+                paragraphs = [explanation(check, finding), points]
+                SubElement(case, "failure", type=finding.kind, message=message).text = "\n\n".join(paragraphs)
             if remark := why_no_points(check):
                 SubElement(case, "system-out").text = remark
     return _document(root)

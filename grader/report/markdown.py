@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 
 from grader.report.plain import explanation, wrapped
-from grader.report.text import GATED, after_hand_in, distinct_failures, measured_in, one_line, title_of
-from grader.result import Result
+from grader.report.text import GATED, after_hand_in, checks_to_list, distinct_failures, one_line, outcome_of, title_of
+from grader.result import CheckResult, Result
+from grader.wording import count
 
 MAX_BYTES = 900_000  # GitHub drops a summary of about 1 MiB whole
+MISTAKES = 5  # that are explained, for each exercise
 _CUT = "The rest is left out for its size. `grade ci --json` has all of it."
 
 
@@ -30,21 +32,31 @@ def failure_summary(message: str) -> str:
 
 
 def _result_blocks(result: Result) -> list[str]:
-    rows = [
-        f"| {'✓' if check.passed else '✗'} | {_escaped(title_of(check))} "
-        f"| {check.points}/{check.max_points} | {_escaped(measured_in(check))} |"
-        for check in result.checks
-    ]
+    listed, counts = checks_to_list(result)
     blocks = [
         f"### {_title(result)}",
         _fenced("\n".join(map(wrapped, [f"{result.file}, {result.sandbox}, {result.clock} clock", *result.notes]))),
-        "\n".join(["| | Check | Points | Measured |", "|---|---|--:|---|", *rows]),
+        _table(listed) if listed else "",
+        " ".join(counts),
+        f"<details><summary>Every check</summary>\n\n{_table(result.checks)}\n\n</details>" if counts else "",
         GATED if result.gated else "",
         after_hand_in(result),
     ]
-    for check, finding in distinct_failures(result):
+    failures = distinct_failures(result)
+    for check, finding in failures[:MISTAKES]:
         blocks.append(f"#### {_escaped(check.title)}\n\n{_fenced(explanation(check, finding))}")
+    if rest := failures[MISTAKES:]:
+        blocks.append(f"Fix these first. The grading found {count(len(rest), 'more mistake')}.")
     return blocks
+
+
+def _table(checks: Sequence[CheckResult]) -> str:
+    rows = [
+        f"| {'✓' if check.passed else '✗'} | {_escaped(title_of(check))} "
+        f"| {check.points}/{check.max_points} | {_escaped(outcome_of(check))} |"
+        for check in checks
+    ]
+    return "\n".join(["| | Check | Points | Found |", "|---|---|--:|---|", *rows])
 
 
 def _title(result: Result) -> str:

@@ -3,8 +3,9 @@
 import textwrap
 
 from grader.report import chart
+from grader.report.places import quoted_lines
 from grader.report.story import story_lines
-from grader.report.text import comparison, harmless, one_line
+from grader.report.text import comparison, excerpt, one_line, shortened
 from grader.result import CheckResult, Finding
 
 WIDTH = 100
@@ -15,26 +16,32 @@ LONGEST_TEXT = 2000
 
 
 def explanation(check: CheckResult, finding: Finding) -> str:
-    places = [
-        *(("", source) for source in finding.stack[-STACK_LINES:]),
-        *(("meanwhile ", source) for source in finding.other_threads[:STACK_LINES]),
-    ]
-    code = [one_line(f"{prefix}{at.file}:{at.line} {at.code}")[: 2 * WIDTH] for prefix, at in places]
-    timeline = chart.draw(check.timeline, WIDTH, TIMELINE_ROWS, chart.ASCII) if check.timeline else []
-    printed = [f"> {line[: 2 * WIDTH]}" for line in harmless(check.output).strip("\n").split("\n")]
-    heading = "Your code printed:" if len(printed) <= OUTPUT_LINES else "The start of what your code printed:"
+    story = story_lines(finding.story, WIDTH) if finding.story else []
+    code = (f"{place} {text}".rstrip() for place, text in quoted_lines(finding, STACK_LINES))
+    printed, part = excerpt(check.output, OUTPUT_LINES)
+    heading = f"Your code printed ({part}):" if part else "Your code printed:"
     paragraphs = [
-        wrapped(finding.message),
-        "\n".join(wrapped(f"{name}: {text}") for name, text in comparison(finding)),
-        "\n".join(text[: 2 * WIDTH] for _, text in story_lines(finding.story, WIDTH))
-        if finding.story
-        else "\n".join(code),
-        "\n".join(map(harmless, timeline)),
-        wrapped(f"Hint: {finding.hint}"),
-        "\n".join([heading, *printed[:OUTPUT_LINES]]) if check.output.strip() else "",
+        [wrapped(finding.message)],
+        [_filled(text, f"{name}:".ljust(10)) for name, text in comparison(finding)],
+        ["".join(cell.text for cell in line).rstrip() for line in story],
+        [shortened(line, 2 * WIDTH) for line in code],
+        chart.draw(check.timeline, WIDTH, TIMELINE_ROWS, chart.ASCII) if check.timeline else [],
+        [wrapped(f"Hint: {finding.hint}")],
+        [heading, *(f"> {shortened(line, 2 * WIDTH)}" for line in printed)] if check.output.strip() else [],
     ]
-    return "\n\n".join(filter(None, paragraphs))
+    return "\n\n".join(filter(None, map("\n".join, paragraphs)))
 
 
 def wrapped(text: str) -> str:
-    return textwrap.fill(one_line(text)[:LONGEST_TEXT], WIDTH, break_on_hyphens=False, break_long_words=False)
+    return _filled(one_line(text))
+
+
+def _filled(text: str, label: str = "") -> str:
+    return textwrap.fill(
+        shortened(text, LONGEST_TEXT),
+        WIDTH,
+        initial_indent=label,
+        subsequent_indent=" " * len(label),
+        break_on_hyphens=False,
+        break_long_words=False,
+    )

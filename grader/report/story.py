@@ -1,10 +1,21 @@
 """A race or a deadlock in words: a column for each thread, and a row for each step."""
 
-from grader.report.text import one_line
-from grader.result import Story, StoryStep
+import textwrap
+from itertools import zip_longest
+from typing import Literal, NamedTuple
 
-MAX_COLUMN = 36
-MIN_LAST_COLUMN = 44
+from rich.cells import chop_cells, set_cell_size
+
+from grader.report.text import one_line
+from grader.result import SourceLine, Story, StoryStep
+
+MIN_COLUMN = 8
+MAX_CELL_LINES = 5
+
+
+class Cell(NamedTuple):
+    text: str
+    role: Literal["heading", "step", "remark", "divider"]
 
 
 def effect_of(step: StoryStep) -> str:
@@ -32,21 +43,51 @@ def thread_names(story: Story) -> list[str]:
     ]
 
 
-def story_lines(story: Story, width: int) -> list[tuple[str, str]]:
-    """Each line with its role: "heading", "code", "effect" or "remark". A step may reach into empty columns."""
+def story_lines(story: Story, width: int, divider: str = "|") -> list[list[Cell]]:
+    """Each line has a cell for each thread, with dividers between. Text wraps within its column."""
     names = thread_names(story)
-    column = max(8, min(MAX_COLUMN, (width - MIN_LAST_COLUMN) // max(1, len(names) - 1)))
-    if all(len(name) < column for name in names[:-1]):
-        lines = [("heading", "".join(name.ljust(column) for name in names).rstrip())]
-    else:
-        lines = [("heading", " " * (column * at) + name) for at, name in enumerate(names)]
-    previous = None
+    rows = [{at: Cell(name, "heading") for at, name in enumerate(names)}]
     for step in story.steps:
-        margin = "|".ljust(column) * step.thread
-        if step.source and (step.thread, step.source) != previous:
-            lines.append(("code", f"{margin}{step.source.line:<3} {one_line(step.source.code)}"))
-        lines.append(("effect", f"{margin}    {effect_of(step)}"))
-        if step.remark:
-            lines.append(("remark", f"{margin}    ^ {one_line(step.remark)}"))
-        previous = step.thread, step.source
+        rows.append({step.thread: Cell(_told(step, story), "step")})
+        rows += [{step.thread: Cell(f"^ {one_line(step.remark)}", "remark")}] * bool(step.remark)
+    needed = [max(len(row[at].text) for row in rows if at in row) for at in range(len(names))]
+    widths = _share(width - 3 * (len(names) - 1), needed)
+    lines = []
+    for row in rows:
+        columns = [_wrapped(row[at].text, room) if at in row else [] for at, room in enumerate(widths)]
+        for texts in zip_longest(*columns, fillvalue=""):
+            line = []
+            for at, text in enumerate(texts):
+                line += [Cell(f" {divider} ", "divider")] * bool(at)
+                line.append(Cell(set_cell_size(text, widths[at]), row[at].role if at in row else "step"))
+            lines.append(line)
     return lines
+
+
+def sources_of(story: Story) -> list[SourceLine]:
+    """The code that its steps refer to."""
+    return sorted({step.source for step in story.steps if step.source}, key=lambda each: (each.file, each.line))
+
+
+def _told(step: StoryStep, story: Story) -> str:
+    text = effect_of(step)
+    if step.source:
+        one_file = len({each.file for each in sources_of(story)}) == 1
+        text = f"{'line ' if one_file else one_line(step.source.file) + ':'}{step.source.line} {text}"
+    if step.action in ("read", "write", "call") and any(each.holds for each in story.steps):
+        text += f", holding {' and '.join(map(one_line, step.holds)) or 'no lock'}"
+    return text
+
+
+def _share(room: int, needed: list[int]) -> list[int]:
+    """What a narrow column does not need goes to the wider ones."""
+    widths = list(needed)
+    for done, at in enumerate(sorted(range(len(needed)), key=needed.__getitem__)):
+        widths[at] = max(MIN_COLUMN, min(needed[at], room // (len(needed) - done)))
+        room -= widths[at]
+    return widths
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    lines = textwrap.wrap(text, width, subsequent_indent="  ", max_lines=MAX_CELL_LINES, placeholder=" ...")
+    return [part for line in lines for part in chop_cells(line, width)]  # some characters take two cells
