@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from grader.report import markdown
 from tests.ci.hostile import failed_result, hostile_text, quick
+from tests.report.test_terminal import many_checks
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -38,3 +39,9 @@ def test_a_huge_summary_is_cut_between_blocks_and_keeps_every_score():
     assert 800_000 < len(text.encode()) <= markdown.MAX_BYTES < 2**20
     assert text.count("- ex3 Cores: 0/4") == 60
     assert outside_code(text)[-2][1].startswith("The rest is left out")
+
+
+def test_of_many_checks_only_the_first_failures_are_in_sight():
+    in_sight, rest = markdown.summary("", [many_checks({*range(50), *range(193, 200)})]).split("<details>")
+    assert in_sight.count("| Case ") == 8 and "143 checks passed: 71.5/71.5 points" in in_sight
+    assert rest.count("| Case ") == 200 and rest.count("Hint: ") == 5 and "3 more mistakes" in rest
