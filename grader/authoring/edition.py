@@ -28,6 +28,7 @@ class _Record(msgspec.Struct):
 
 def released_files(exercise: Exercise) -> dict[str, bytes]:
     files = {**exercise.starter_files, SUITE: exercise.files[SUITE], MANIFEST: _released_manifest(exercise)}
+    files |= {name: exercise.files[name] for name in exercise.manifest.test_files}
     if PINS in exercise.files:
         files[PINS] = exercise.files[PINS]
     if (driver := public_driver(exercise)) is not None:

@@ -13,7 +13,10 @@ _NEVER_RAN = (Kind.MISSING, Kind.SYNTAX_ERROR, Kind.FORBIDDEN_IMPORT)
 
 
 def stub_scores_nothing(result: Result) -> Iterator[str]:
-    if result.score:
+    """Without aims, it only has to fall short."""
+    if not any(check.aim for check in result.checks):
+        yield from ["The stub passes every check. Make the checks stricter, or the stub worse."] * result.full_marks
+    elif result.score:
         aims = ", ".join(check.id for check in result.checks if check.aim and check.passed)
         yield (
             f"The stub scores {result.score}/{result.max_score}, since it passes the aim {aims}. "
@@ -75,7 +78,10 @@ def wrong_answer_gets_its_finding(result: Result, expected: Expectation) -> Iter
 
 
 def every_check_catches_something(checks: Sequence[Check], wrong: Sequence[Result]) -> Iterator[str]:
-    """An answer that cannot even be called fails any check, so it shows nothing about one."""
+    """An answer that cannot even be called fails any check, so it shows nothing about one.
+
+    An exercise without aims is one that has only been started, and needs no known-wrong answers.
+    """
     failed = {
         check.id
         for result in wrong
@@ -83,7 +89,7 @@ def every_check_catches_something(checks: Sequence[Check], wrong: Sequence[Resul
         if any(finding.kind not in _NEVER_RAN for finding in check.findings)
     }
     for check in checks:
-        if check.id not in failed:
+        if check.id not in failed and any(each.aim for each in checks):
             yield f"No known-wrong answer that runs fails the check {check.id}. Add a wrong-NAME.py that does."
 
 

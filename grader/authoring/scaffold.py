@@ -43,8 +43,7 @@ def from_exercise(name: str, course: Course, id: str) -> Draft:
     return Draft(files, read_tree(course.folder / SOLUTIONS / id))
 
 
-def add_exercise(course_folder: Path, name: str, commands: Collection[str], draft: Draft | None = None) -> list[Path]:
-    """Returns the files that it wrote. Without a draft, they are the template's."""
+def check_name(course_folder: Path, name: str, commands: Collection[str]) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):
         raise UsageError(
             f"{name!r} cannot name an exercise. Use up to 40 small letters, digits, - and _, beginning with a letter."
@@ -53,6 +52,11 @@ def add_exercise(course_folder: Path, name: str, commands: Collection[str], draf
         raise UsageError(f"`grade {name}` is a command, so it could not grade this exercise. Choose another name.")
     if (course_folder / RECORD).exists():
         raise UsageError(f"{course_folder} is a students' edition. Give --course the course that it was released from.")
+
+
+def add_exercise(course_folder: Path, name: str, commands: Collection[str], draft: Draft | None = None) -> list[Path]:
+    """Returns the files that it wrote. Without a draft, they are the template's."""
+    check_name(course_folder, name, commands)
     files: dict[str, bytes] = {}
     for part, content in zip(("exercises", SOLUTIONS), draft or from_template(name), strict=True):
         if os.path.lexists(course_folder / part / name):

@@ -46,7 +46,9 @@ class Exercise:
     def _check_files(self) -> None:
         manifest, path = self.manifest, self.folder / MANIFEST
         missing = [name for name in (manifest.file, LESSON, *map(suite_of, manifest.checks)) if name not in self.files]
-        missing += [name for name in (*manifest.provides, *manifest.project) if not self._files_in([name])]
+        missing += [
+            name for name in (*manifest.provides, *manifest.project, *manifest.test_files) if not self._files_in([name])
+        ]
         if missing:
             raise CourseError(f"{self.folder / missing[0]} is missing. Add it, or fix {path}.")
         for name in (MANIFEST, SUITE, SECRET_SUITE):

@@ -1,5 +1,6 @@
 """exercise.yaml. docs/suites.md describes each field."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
@@ -29,6 +30,7 @@ class Check(Struct, frozen=True, forbid_unknown_fields=True):
     points: Points
     aim: bool = False
     secret: bool = False
+    test: str = ""  # of an ordinary suite, as pytest names it after the file: "TestMean::test_empty[2]"
 
     def __post_init__(self) -> None:
         if not self.points > 0 or self.points % STEP != 0:
@@ -37,7 +39,7 @@ class Check(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def test_name(self) -> str:
-        return f"test_{self.id.replace('-', '_')}"
+        return self.test or f"test_{self.id.replace('-', '_')}"
 
 
 class StaffItem(Struct, frozen=True, forbid_unknown_fields=True):
@@ -86,6 +88,10 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     file: Annotated[str, Meta(pattern=r"^([A-Za-z_]\w*/)*[A-Za-z_]\w*\.py$")]
     entry: Name
     checks: Annotated[list[Check], Meta(min_length=1)]
+    ordinary: bool = False  # the suite imports the submission, and gets a stand-in
+    test_files: list[
+        Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
+    ] = []  # what an ordinary suite imports or reads on the host
     staff_items: list[StaffItem] = []
     hints: dict[Kind, Text] = {}
     mistakes: dict[Id, Text] = {}  # kinds of finding of the exercise's own, with their hints
@@ -104,13 +110,19 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         ids = [check.id for check in self.checks]
-        if repeated := [id for id in ids if ids.count(id) > 1]:
+        if repeated := [id for id, count in Counter(ids).items() if count > 1]:
             raise ValueError(f"`checks` has the id {repeated[0]!r} twice")
         names = [name for item in self.staff_items for name in {item.id, item.title.casefold()}]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise ValueError(f"two of `staff_items` have {repeated[0]!r} as their id or title")
-        if not any(check.aim and not check.secret for check in self.checks):
-            raise ValueError("`checks` needs at least one check with `aim: true` that is not secret")
+        has_aims = any(check.aim for check in self.checks)
+        if not any(not check.secret for check in self.checks if check.aim or not has_aims):
+            raise ValueError(f"`checks` needs at least one check {'with `aim: true` ' * has_aims}that is not secret")
+        tests = Counter(check.test_name for check in self.checks)
+        if repeated := [test for test, count in tests.items() if count > 1]:
+            raise ValueError(f"`checks` has the test {repeated[0]!r} twice")
+        if not self.ordinary and (self.test_files or any(check.test for check in self.checks)):
+            raise ValueError("`test` and `test_files` are for a suite with `ordinary: true`")
         for field, names in (("work", self.work), ("services", self.services)):
             for name in names:
                 if not any(lies_in(file, self.provides) for file in files_of_module(name.rpartition(".")[0])):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from grader.grading.execution import Execution, Staged
@@ -20,7 +20,9 @@ _BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}
 def show(value: Any, execution: Execution | None, depth: int = 0) -> str:
     """As Python would print it, but short, and with names in place of staged inputs and their answers."""
     if isinstance(value, Opaque):
-        return f"<{value.description}>"
+        return value.description if value.is_repr else f"<{value.description}>"
+    if type(type(value)).__name__ == "StandInType":  # asking it would run the submission's code
+        return f"<{type(value).__name__[:MAX_CHARACTERS]}>"
     if type(value) in (set, frozenset) and not value:
         return "set()"
     if brackets := _BRACKETS.get(type(value)):
@@ -44,12 +46,23 @@ def show(value: Any, execution: Execution | None, depth: int = 0) -> str:
     return text if len(text) <= MAX_CHARACTERS else f"{text[: MAX_CHARACTERS - 3]}..."
 
 
-def show_difference(actual: Any, expected: Any, execution: Execution) -> tuple[str, str]:
-    """Of two long lists, the items from the first that differs."""
+def show_difference(actual: Any, expected: Any, execution: Execution | None) -> tuple[str, str]:
+    """Of two long lists, strings or dictionaries, the part where they first differ."""
+    if type(actual) is type(expected) is str and show(actual, execution) == show(expected, execution):
+        start = max(0, _first_difference(actual, expected) - MAX_CHARACTERS // 3)
+        return f"...{show(actual[start:], execution)}", f"...{show(expected[start:], execution)}"
+    if type(actual) is type(expected) is dict and max(len(actual), len(expected)) > MAX_ITEMS // 2:
+        keys = (
+            key
+            for key in (*expected, *actual)
+            if key not in actual or key not in expected or actual[key] != expected[key]
+        )
+        shown = list(dict.fromkeys(islice(keys, 3)))
+        got, wanted = (show({key: each[key] for key in shown if key in each}, execution) for each in (actual, expected))
+        return f"{got}, among others", f"{wanted}, among others"
     if not (type(actual) is type(expected) is list and max(len(actual), len(expected)) > MAX_ITEMS // 2):
         return show(actual, execution), show(expected, execution)
-    pairs = zip(actual, expected, strict=False)
-    start = next((at for at, (one, other) in enumerate(pairs) if one != other), min(len(actual), len(expected)))
+    start = _first_difference(actual, expected)
 
     def part(items: list[Any]) -> str:
         shown = [show(item, execution, 1) for item in items[start : start + 3]]
@@ -57,6 +70,11 @@ def show_difference(actual: Any, expected: Any, execution: Execution) -> tuple[s
         return f"[{', '.join([f'... {start} right'] * (start > 0) + shown + [f'... {rest} more'] * (rest > 0))}]"
 
     return part(actual), part(expected)
+
+
+def _first_difference(actual: Sequence[Any], expected: Sequence[Any]) -> int:
+    pairs = zip(actual, expected, strict=False)
+    return next((at for at, (one, other) in enumerate(pairs) if one != other), min(len(actual), len(expected)))
 
 
 def without_secrets(text: str) -> str:

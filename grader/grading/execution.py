@@ -58,7 +58,7 @@ class Execution:
     def __init__(
         self, recording: Recording, staged: dict[str, Staged], host: Host, scenario: Callable[["Execution"], str]
     ) -> None:
-        self.recording, self.staged, self.host, self._scenario = recording, staged, host, scenario
+        self.recording, self.staged, self.host, self.describe = recording, staged, host, scenario
         self.attempt, self.limits, self.trace, self.reports, _, self.explained = recording
         trace = self.trace
         self.outcome = read_outcome(trace.outcome) if trace.ending == "finished" else None
@@ -76,7 +76,7 @@ class Execution:
 
     @property
     def scenario(self) -> str:
-        return self._scenario(self)
+        return self.describe(self)
 
     @property
     def returned(self) -> bool:

@@ -44,12 +44,13 @@ def load_for(
     packages = [name for name in manifest.packages if re.search(rf"\b{name}\b", text)]
     warm = [name for words, names in _WARM_IMPORTS.items() if re.search(words, text) for name in names]
     warm += [name for name in _WARM_MODULES.split() if re.search(rf"(import|from|,) {name}\b", text)]
+    drivers = ("sequence", "threads", "objects") if manifest.ordinary else ("sequence", "threads")
     return Load(
         own_files=own,
         provided_files=provided,
         packages=list(manifest.packages),
         package_folder=sandbox.package_folder(exercise.requirements) if packages else None,
-        preload=[*(f"grader.inside.runtime.drivers.{name}" for name in ("sequence", "threads")), *warm, *packages],
+        preload=[*(f"grader.inside.runtime.drivers.{name}" for name in drivers), *warm, *packages],
         work_functions=manifest.work,
         services=manifest.services,
         clock="real" if real_time else "simulated",

@@ -20,6 +20,7 @@ class Opaque(Struct, frozen=True, eq=False):
     """An object of the submission's that is not plain data. It equals nothing."""
 
     description: str
+    is_repr: bool = False
 
 
 class Reports:

@@ -7,7 +7,7 @@ import os
 import pickle
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from grader.course.manifest import files_of_module
 from grader.grading.calls import Calls, Exploration
@@ -18,11 +18,15 @@ from grader.grading.hosting.console import Console
 from grader.grading.hosting.host import Host
 from grader.grading.hosting.loop import Loop
 from grader.grading.hosting.services import Failure, Services
+from grader.grading.measure import Topic
 from grader.grading.run import Evidence, Run
 from grader.inside.protocol.host import Attempt, Fate, Scenario, Task
 from grader.inside.protocol.process import Request
 from grader.inside.protocol.values import pack
 from grader.inside.settings import CORES, TICKS_PER_SECOND
+
+if TYPE_CHECKING:
+    from grader.grading.ordinary.conversation import Conversation
 
 Durations = float | Sequence[float]
 Setbacks = Sequence[tuple[float, Fate]]  # tries that go wrong before the one that counts
@@ -195,8 +199,7 @@ class ScenarioBuilder:
         if clients and not port:
             raise ValueError("`clients` need the `port` on which the submission listens")
         loop, staged = Loop(), dict(self._staged)
-        services = Services(loop, self._manifest.services, self._services, self._failures, self._noun)
-        services.built_in["console"] = self._console
+        services = self._services_on(loop)
         host = Host(loop, services, Clients(loop, clients, port))
         module, _, name = function.rpartition(".")
         if module and self._stub_files.keys().isdisjoint(files_of_module(module)):
@@ -220,6 +223,20 @@ class ScenarioBuilder:
         assert self.evidence.execution
         self.evidence.execution.is_sequence = True
         return run
+
+    def converse(self, conversation: "Conversation") -> None:
+        """For an ordinary test, which runs during the call."""
+        loop = conversation.loop
+        host = Host(loop, self._services_on(loop), Clients(loop, (), 0), conversation.receive)
+        scenario = partial(Scenario, Request("", "", "[]", "objects.serve", False), {})
+        recording = self._exploration.run(self._exploration, scenario, host)
+        self.recordings[id(recording)] = recording
+        self.evidence.execution, self.evidence.topic = Execution(recording, {}, host, lambda _: ""), Topic.OWN
+
+    def _services_on(self, loop: Loop) -> Services:
+        services = Services(loop, self._manifest.services, self._services, self._failures, self._noun)
+        services.built_in["console"] = self._console
+        return services
 
     def for_each(self, cases: Iterable[Case], check: Callable[[Case], object]) -> None:
         """Check each case under all of its schedules before the next, so that the first to fail is reported.

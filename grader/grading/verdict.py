@@ -11,9 +11,10 @@ from grader.course.manifest import SECRET_FINDING, Check
 from grader.grading.calls import Calls
 from grader.grading.diagnosis.diagnose import diagnose, hint_for, timeline_for
 from grader.grading.execution import Recording
+from grader.grading.plugin import Judgement, Options
 from grader.grading.scenario import ScenarioBuilder
 from grader.grading.session import Session
-from grader.grading.suite import Judgement, Options, run_suite
+from grader.grading.suite import run_suite
 from grader.inside.protocol.reports import Notice
 from grader.kinds import Kind
 from grader.points import sum_points
@@ -93,7 +94,8 @@ def _scored(
     all_timelines: bool,
 ) -> Result:
     exercise = session.exercise
-    aim_met = partial or any(not judgements[check.test_name].failure for check in checks if check.aim)
+    aims = [judgements[check.test_name] for check in checks if check.aim]
+    aim_met = partial or not aims or any(not aim.failure for aim in aims)
     results, shown = [], list[ScenarioBuilder]()
     for check in checks:
         judgement = judgements[check.test_name]

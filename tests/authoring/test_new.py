@@ -1,10 +1,12 @@
+import json
+
 import pytest
 from click.testing import CliRunner
 
 from grader.cli.new import command
 from grader.course.course import Course
 from grader.storage import read_tree
-from tests.answers import RIGHT, ROOT, copy_course, write
+from tests.answers import RIGHT, ROOT, copy_course, edit, write
 
 
 def test_a_new_exercise_verifies_under_a_name_that_python_could_not_import(cli):
@@ -45,3 +47,32 @@ def test_an_installation_without_solutions_says_so(tmp_path, monkeypatch):
 def test_an_unknown_original_is_refused(cli, tmp_path):
     done = cli("new", "cores", "--course", "course", "--from", "3")
     assert done.returncode == 2 and "ex1, ex2, ex3" in done.stderr and not (tmp_path / "course").exists()
+
+
+def test_an_ordinary_test_file_becomes_an_exercise_that_verifies_and_releases(cli, tmp_path):
+    write(tmp_path / "given/start.py", "def double(n):\n    pass\n")
+    write(tmp_path / "given/solution.py", "def double(n):\n    return 2 * n\n")
+    write(tmp_path / "given/cases.py", "CASES = range(30)\n")
+    tests = """\
+import pytest, cases, maths
+
+@pytest.mark.parametrize("n", cases.CASES)
+def test_many(n): assert maths.double(n) == n + n
+
+def test_exists(): assert maths.double
+
+@pytest.mark.skip
+def test_later(): assert False
+"""
+    write(tmp_path / "given/test_maths.py", tests)
+    files = ("--tests=given/test_maths.py", "--stub=given/start.py", "--reference=given/solution.py")
+    assert cli("new", "maths", "--course=made", *files[:2]).returncode == 2
+    assert "test_later" in cli("new", "maths", "--course=made", *files).stderr
+    assert (tmp_path / "made/exercises/maths/test_hidden.py").read_text() == tests
+    edit(tmp_path / "made/exercises/maths/exercise.yaml", "Exists, points: 1", "Exists, points: 0.5")
+    assert cli("verify", "--course=made", "--sandbox=local").returncode == 0
+    assert cli("release", "edition", "--course=made").returncode == 0
+    report = json.loads(cli("maths", "given/start.py", "--course=edition", "--sandbox=local", "--json").stdout)
+    assert (report["score"], report["max_score"]) == (0.5, 1.5)
+    edit(tmp_path / "made/exercises/maths/test_hidden.py", "test_exists", "test_renamed")
+    assert "has no test test_exists" in cli("verify", "--course=made", "--sandbox=local").stdout

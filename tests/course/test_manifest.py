@@ -15,7 +15,7 @@ from tests.answers import RIGHT, copy_course, edit, write
         ("points: 2}", "points: .inf}", "multiple of 0.25"),
         ("points: 2}", "points: .nan}", "multiple of 0.25"),
         ("title: CPU", "titel: CPU", "`titel`"),
-        (", aim: true", "", "aim: true"),
+        (", aim: true", ", aim: true, secret: true", "aim: true"),
         ("id: uneven", "id: many", "'many' twice"),
         ("  sequential:", "  sequentail:", "sequentail"),
         ("cpu_seconds: 8", "cpu_seconds: -1", "limits.cpu_seconds"),

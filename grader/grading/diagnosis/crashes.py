@@ -82,6 +82,10 @@ def _crash(execution: Execution, manifest: Manifest) -> Cause:
     return Cause(Kind.LIMIT, "Your code interfered with the grader's own connection, so the call was stopped.")
 
 
+def raised_by_submission(error: Error, manifest: Manifest) -> Cause:
+    return _raised(error, manifest, "", None)
+
+
 def _raised(error: Error, manifest: Manifest, importing: str, unpicklable: str | None) -> Cause:
     if error.in_source:
         return Cause(Kind.SYNTAX_ERROR, f"Python cannot read your code{HERE}: {error.message}.", error.stack)

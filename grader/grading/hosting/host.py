@@ -1,5 +1,7 @@
 """All that the host runs for one call."""
 
+from collections.abc import Callable
+
 from grader.grading.hosting.clients import Clients
 from grader.grading.hosting.loop import Loop
 from grader.grading.hosting.services import Services
@@ -7,7 +9,11 @@ from grader.inside.protocol.host import Abandoned, Action, Called, Completed, Ho
 
 
 class Host:
-    def __init__(self, loop: Loop, services: Services, clients: Clients) -> None:
+    def __init__(
+        self, loop: Loop, services: Services, clients: Clients, converse: Callable[[Called], None] | None = None
+    ) -> None:
+        """`converse` takes the messages for an ordinary test. A call of a service is a JSON list."""
+        self._converse = converse
         self._loop, self.services, self.clients = loop, services, clients
 
     def handle(self, events: list[HostEvent], paused: Paused) -> tuple[list[Action], Resume]:
@@ -18,7 +24,7 @@ class Host:
         loop.run()
         for event in events:
             if isinstance(event, Called):
-                self.services.start(event)
+                (self._converse if self._converse and event.payload[:1] != "[" else self.services.start)(event)
             elif isinstance(event, Abandoned):
                 self.services.abandon(event.call)
             elif not isinstance(event, Completed):

@@ -5,17 +5,19 @@ calls wait on simulated time. An operation runs without interruption until it sl
 """
 
 import sys
+import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from greenlet import getcurrent
 
 from grader.errors import CourseError
-from grader.grading.hosting.loop import current_loop
+from grader.grading.hosting.loop import Task, current_loop
 from grader.inside.settings import TICKS_PER_SECOND
 
 
-def _wait_until(condition: Callable[[], object], timeout: float | None = None) -> bool:
+def wait_until(condition: Callable[[], object], timeout: float | None = None) -> bool:
     if loop := current_loop():
         return loop.wait_until(condition, timeout)
     if timeout is None and not condition():
@@ -24,7 +26,7 @@ def _wait_until(condition: Callable[[], object], timeout: float | None = None) -
 
 
 def sleep(seconds: float) -> None:
-    _wait_until(lambda: False, seconds)
+    wait_until(lambda: False, seconds)
 
 
 def now() -> float:
@@ -45,7 +47,7 @@ class Semaphore:
         self._value = value
 
     def acquire(self, blocking: bool = True, timeout: float | None = None) -> bool:
-        taken = _wait_until(lambda: self._value > 0, 0 if not blocking else None if timeout == -1 else timeout)
+        taken = wait_until(lambda: self._value > 0, 0 if not blocking else None if timeout == -1 else timeout)
         self._value -= taken
         return taken
 
@@ -102,7 +104,7 @@ class Condition:
         self._waiters.append(me := object())
         self.release()
         try:
-            return _wait_until(lambda: me not in self._waiters, timeout)
+            return wait_until(lambda: me not in self._waiters, timeout)
         finally:
             self._waiters = [waiter for waiter in self._waiters if waiter is not me]
             self.acquire()
@@ -134,49 +136,75 @@ class Event:
         self._flag = False
 
     def wait(self, timeout: float | None = None) -> bool:
-        return _wait_until(self.is_set, timeout)
+        return wait_until(self.is_set, timeout)
+
+
+class Barrier:
+    def __init__(self, parties: int, action: Callable[[], object] | None = None, timeout: float | None = None) -> None:
+        self.parties, self._action, self._timeout, self._arrived = parties, action, timeout, 0
+
+    def wait(self, timeout: float | None = None) -> int:
+        rounds, position = divmod(self._arrived, self.parties)
+        if position == self.parties - 1 and self._action:
+            self._action()
+        self._arrived += 1
+        if not wait_until(lambda: self._arrived >= (rounds + 1) * self.parties, timeout or self._timeout):
+            raise threading.BrokenBarrierError
+        return position
 
 
 class Thread:
-    """It starts only from within an operation."""
+    """It starts only from within an operation or an ordinary test."""
 
-    def __init__(self, *, target: Callable[..., Any], args: Any = (), kwargs: Any = None, **_: object) -> None:
-        self._run: Callable[[], object] = lambda: target(*args, **kwargs or {})
-        self._delay: float = 0
-        self._cancelled = self._ended = False
-        self.daemon = True
+    def __init__(
+        self, group: None = None, target: Any = None, name: str = "", args: Any = (), kwargs: Any = None, **options: Any
+    ) -> None:
+        self.__call = partial(target, *args, **kwargs or {}) if target else lambda: None
+        self.__task: Task | None = None
+        self.name, self.daemon = name or "Thread", bool(options.get("daemon"))
+
+    def run(self) -> None:
+        self.__call()
 
     def start(self) -> None:
-        def run() -> None:
-            if not _wait_until(lambda: self._cancelled, self._delay):
-                self._run()
-            self._ended = True
-
         if not (loop := current_loop()):
             raise CourseError("A service can start a thread or a timer only within one of its operations.")
-        loop.spawn(run)
+        self.__task = loop.spawn(self.run)
+
+    def is_alive(self) -> bool:
+        return self.__task is not None and not self.__task.dead
 
     def join(self, timeout: float | None = None) -> None:
-        _wait_until(lambda: self._ended, timeout)
+        wait_until(lambda: not self.is_alive(), timeout)
 
 
 class Timer(Thread):
     def __init__(self, interval: float, function: Callable[..., Any], args: Any = None, kwargs: Any = None) -> None:
         super().__init__(target=function, args=args or (), kwargs=kwargs)
-        self._delay = interval
+        self._delay, self._cancelled = interval, False
+
+    def run(self) -> None:
+        if not wait_until(lambda: self._cancelled, self._delay):
+            super().run()
 
     def cancel(self) -> None:
         self._cancelled = True
 
 
+def _thread_number() -> int:
+    return getattr(getcurrent(), "number", 0)
+
+
+THREADING: dict[str, Any] = {
+    "Lock": Semaphore,
+    "BoundedSemaphore": Semaphore,
+    "get_ident": _thread_number,
+    **{kind.__name__: kind for kind in (Semaphore, RLock, Condition, Event, Barrier, Thread, Timer)},
+}
 _REPLACEMENTS: dict[str, dict[str, Any]] = {
     "time": {"sleep": sleep, "monotonic": now, "perf_counter": now, "time": now},
     "asyncio": {"sleep": sleep_async, "to_thread": to_thread},
-    "threading": {
-        "Lock": Semaphore,
-        "BoundedSemaphore": Semaphore,
-        **{kind.__name__: kind for kind in (Semaphore, RLock, Condition, Event, Thread, Timer)},
-    },
+    "threading": THREADING,
 }
 
 

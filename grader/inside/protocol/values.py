@@ -7,12 +7,13 @@ import importlib
 import math
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
 from typing import Any
 
 MAX_DEPTH = 60
 MAX_SIZE = 2_000_000  # items and characters together
+MAX_RANGE = 10_000_000
 FUNCTION = "function"  # in place of a service's name, for a function of the suite
 # Beside its public methods, these are operations of a service.
 DUNDER_OPERATIONS = {
@@ -52,7 +53,7 @@ class TooLarge(ValueError):
     pass
 
 
-def pack(value: object, other: PackOther) -> Any:
+def pack(value: object, other: PackOther, not_copied: Container[type] = ()) -> Any:
     room = MAX_SIZE
 
     def packed(item: Any, depth: int) -> Any:
@@ -67,6 +68,8 @@ def pack(value: object, other: PackOther) -> Any:
             return item if abs(item) < 2**63 else {"int": hex(item)}
         if kind is float:
             return item if math.isfinite(item) else {"float": repr(item)}
+        if kind in not_copied:
+            return other(item)
         if kind is list:
             return [packed(inner, depth + 1) for inner in item]
         if kind is dict:
@@ -75,8 +78,9 @@ def pack(value: object, other: PackOther) -> Any:
             return {kind.__name__: item.decode("latin-1")}
         if _COLLECTIONS.get(kind.__name__) is kind:
             return {kind.__name__: [packed(inner, depth + 1) for inner in item]}
-        if arguments := _CONSTRUCTED.get((kind.__module__, kind.__name__)):
-            return {"new": [kind.__module__, kind.__name__, packed(arguments(item), depth + 1)]}
+        is_vast = kind is range and item[MAX_RANGE:]
+        if not is_vast and (arguments := _CONSTRUCTED.get((kind.__module__, kind.__name__))):
+            return {"new": [kind.__module__, kind.__name__, [packed(part, depth + 1) for part in arguments(item)]]}
         if (special := other(item)) is not None:
             return special
         if (copy := as_base_type(item)) is not item:
@@ -126,6 +130,8 @@ def _construct(module: str, name: str, arguments: list[Any]) -> Any:
     value = getattr(importlib.import_module(module), name)(*arguments)
     if name == "Decimal" and (value.is_snan() or abs(value.adjusted()) > 10_000):
         raise ValueError("comparing this number would raise, or take too long")
+    if name == "range" and value[MAX_RANGE:]:
+        raise TooLarge("a list of this range would not fit in memory")
     return value
 
 

@@ -68,7 +68,7 @@ def call_submission(settings: Settings) -> NoReturn:
 
 def _prepare(request: Request) -> tuple[Any, list[Any]]:
     """A driver's name is either a function of driver.py, or `module.function` among the runtime's own drivers."""
-    module = _run_module(request.module) if request.module else None
+    module = run_module(request.module) if request.module else None
     function = getattr(module, request.function, None)
     if module and not callable(function):
         return None, []
@@ -81,10 +81,10 @@ def _prepare(request: Request) -> tuple[Any, list[Any]]:
     return getattr(drivers, name), [function, *arguments]
 
 
-def _run_module(name: str) -> ModuleType:
+def run_module(name: str) -> ModuleType:
     """As Python runs a script: without the import lock, on which a pool at the top level would hang."""
     package, _, attribute = name.rpartition(".")
-    parent = _run_module(package) if package else None
+    parent = run_module(package) if package else None
     if parent and name in sys.modules:  # its package has imported it
         return sys.modules[name]
     spec: Any = importlib.util.find_spec(name)

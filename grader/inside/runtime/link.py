@@ -73,7 +73,8 @@ class ProcessClock(ABC):
         """Returns the call's id. `on_reply` may run in any thread, and must not wait."""
 
     @abstractmethod
-    def call(self, is_work: bool, payload: str) -> Reply: ...
+    def call(self, is_work: bool, payload: str, on_arrival: Callable[[Reply], object] = id) -> Reply:
+        """`on_arrival` sees the replies to all threads in the order in which they come."""
 
     @abstractmethod
     def abandon(self, id: int) -> None: ...

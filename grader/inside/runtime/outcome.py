@@ -6,7 +6,7 @@ import warnings
 from types import CoroutineType
 from typing import Any
 
-from grader.inside.protocol.reports import Error, Outcome
+from grader.inside.protocol.reports import Error, Outcome, Place
 from grader.inside.protocol.values import TooLarge, pack
 from grader.inside.runtime.frames import own_places, places_in_text, places_in_traceback
 from grader.inside.settings import Settings
@@ -19,12 +19,15 @@ def describe_value(value: object) -> Outcome:
         if isinstance(item, CoroutineType):
             warnings._warn_unawaited_coroutine(item)  # type: ignore[attr-defined]
 
-    returned = getattr(getattr(builtins, "__grade__", None), "returned", None)
-    place = next(iter(own_places([returned] if returned else [])), None)
     try:
-        return Outcome("returned", pack(value, other), place=place)
+        return Outcome("returned", pack(value, other), place=last_return())
     except TooLarge:
         return Outcome("returned", {"object": f"{type(value).__name__[:100]} too large or too deeply nested to check"})
+
+
+def last_return() -> Place | None:
+    returned = getattr(getattr(builtins, "__grade__", None), "returned", None)
+    return next(iter(own_places([returned] if returned else [])), None)
 
 
 def describe_error(error: BaseException) -> Outcome:

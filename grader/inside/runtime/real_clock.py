@@ -77,10 +77,10 @@ class RealClock(ProcessClock):
         self._listen()
         return id
 
-    def call(self, is_work: bool, payload: str) -> Reply:
+    def call(self, is_work: bool, payload: str, on_arrival: Callable[[Reply], object] = id) -> Reply:
         replies, done = list[Reply](), _thread.allocate_lock()
         done.acquire()
-        id = self.start_call(is_work, payload, lambda reply: (replies.append(reply), done.release()))  # type: ignore[func-returns-value]
+        id = self.start_call(is_work, payload, lambda reply: (on_arrival(reply), replies.append(reply), done.release()))  # type: ignore[func-returns-value]
         try:
             done.acquire()
         except BaseException:

@@ -46,6 +46,11 @@ def unpack_text(text: str) -> Any:
     return unpack(json.loads(text), _unpack_other)
 
 
+def add_callback(function: Function) -> int:
+    _callbacks.append(function)
+    return len(_callbacks) - 1
+
+
 def run_callback(payload: str) -> None:
     number, args, kwargs = unpack_text(payload)
     with report_errors("callback"):
@@ -142,8 +147,7 @@ def _pack_other(value: Any) -> Any:
         raised_at = [list(place) for place in own_places(places_in_traceback(value.__traceback__))[-3:]]
         return {"error": [[kind.__name__ for kind in type(value).__mro__], str(value)[:500], raised_at]}
     if callable(value) and not isinstance(value, type):
-        _callbacks.append(value)
-        return {"callback": len(_callbacks) - 1}
+        return {"callback": add_callback(value)}
     return None
 
 

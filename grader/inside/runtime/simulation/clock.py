@@ -127,11 +127,11 @@ class SimulatedClock(ProcessClock):
     def start_call(self, is_work: bool, payload: str, on_reply: Callable[[Reply], object]) -> int:
         return self._start_call(is_work, payload, on_reply, None)
 
-    def call(self, is_work: bool, payload: str) -> Reply:
+    def call(self, is_work: bool, payload: str, on_arrival: Callable[[Reply], object] = id) -> Reply:
         me, replies = scheduler.current() or self._adopt(), list[Reply]()
         if me.stray:
             scheduler.wait(me)
-        id = self._start_call(is_work, payload, replies.append, me)
+        id = self._start_call(is_work, payload, lambda reply: (on_arrival(reply), replies.append(reply)), me)  # type: ignore[func-returns-value]
         try:
             if scheduler.interleaved:  # so that a crash can come before a library's thread has had its turn
                 scheduler.let_other_processes_go(me)
