@@ -69,10 +69,10 @@ def command(
     if page and page.exists() and page.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"--html would overwrite {page}. Give it a name that ends in .html.")
 
-    def refuse(kind: Kind, message: str) -> int:
+    def refuse(kind: Kind, message: str, hint: str = "") -> int:
         from grader.grading.verdict import ungraded
 
-        return _show(ungraded(exercise, kind, message, sandbox or "docker"), None, as_json, page)
+        return _show(ungraded(exercise, kind, message, sandbox or "docker", hint), None, as_json, page)
 
     if path and path.is_dir():
         found = choose_in(project_around(path, exercise) or path, course, exercise)
@@ -88,7 +88,7 @@ def command(
     try:
         submission = chosen if chosen and not watch else read_answer(answer, exercise)
     except SubmissionTooLarge as error:
-        return refuse(Kind.LIMIT, str(error))
+        return refuse(Kind.LIMIT, str(error), "Your code was not run. Make it smaller, and grade it again.")
     own_work = on_disk and workspace.is_own_work(answer)
     if debug and not own_work:
         raise UsageError(

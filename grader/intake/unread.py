@@ -51,5 +51,5 @@ def _evidence(path: str, source: bytes | None, exercise: Wanted, others: list[Wa
 
 
 def _is_named_after(name: str, exercise: Wanted) -> bool:
-    words = "|".join(re.escape(word.lower()) for word in exercise.names)
-    return bool(re.search(rf"(?<![a-z])(?:{words})(?![a-z])(?!(?<=\d)\d)", name))
+    words = [word.lower() for word in exercise.names if word.lower() in name]
+    return any(re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])(?!(?<=\d)\d)", name) for word in words)

@@ -1,6 +1,7 @@
 """A project: an answer that is a folder."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from posixpath import basename
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from grader.submission.files import (
     same_text,
     top_module,
 )
+from grader.wording import count
 
 MAX_DATA_FILES = 1000
 MAX_DATA_BYTES = 10_000_000
@@ -115,20 +117,21 @@ def check_size(sizes: Mapping[str, int], is_code: Callable[[str], bool] = lambda
     data = {name: size for name, size in sizes.items() if name not in code}
     if len(data) > MAX_DATA_FILES or sum(data.values()) > MAX_DATA_BYTES:
         raise SubmissionTooLarge(
-            f"The project has {len(data):,} data files with {sum(data.values()):,} bytes, and the limit is "
+            f"The project has {sum(data.values()):,} bytes in {count(len(data), 'data file')}, and the limit is "
             f"{MAX_DATA_FILES:,} files and {MAX_DATA_BYTES // 10**6} MB. The largest is "
             f"{max(data, key=data.__getitem__)}. Move what the code does not need out of the project's folder."
         )
 
 
-def mentioned(names: Iterable[str], code: str) -> set[str]:
-    """The modules that the code may import, and the data files that it names."""
+def mentioned(names: Collection[str], code: str) -> set[str]:
+    """The modules that the code may import, and the data files that it names, themselves or by their folder."""
     modules = imported_names(code.encode())
+    in_paths = set(re.findall(r"(?<=['\"/])[^'\"/\n]+(?=['\"/])", code))
 
     def is_mentioned(name: str) -> bool:
         if name.endswith(".py"):
             return top_module(name) in modules or top_module(basename(name)) in modules
-        return basename(name) in code
+        return name.partition("/")[0] in in_paths or basename(name) in code
 
     return set(filter(is_mentioned, names))
 

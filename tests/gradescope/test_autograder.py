@@ -15,6 +15,7 @@ from grader.gradescope.package import write_autograder
 from grader.sandbox.daemon import connect
 from grader.sandbox.image import base_image
 from tests.ci.samples import CRUNCHER, FETCHER, INDEXER, STUBS
+from tests.projects import BASKET, JUNK, NO_LOCK, under
 
 pytestmark = pytest.mark.docker
 
@@ -79,7 +80,7 @@ def download_wheels(requirements, python_version, folder):
 @pytest.fixture(scope="module")
 def zip_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("release") / "autograder.zip"
-    write_autograder(path, EXERCISES)
+    write_autograder(path, [*EXERCISES, BASKET])
     return path
 
 
@@ -116,8 +117,14 @@ def test_right_answers_get_full_marks_on_the_simulated_clock(machine):
     results = machine.grade({"fetcher.py": FETCHER, "lab/ex2/indexer.py": INDEXER, "cruncher (1).py": CRUNCHER})
     assert results["score"] == sum(exercise.max_score for exercise in EXERCISES), results
     assert results["score"] == sum(test["score"] for test in results["tests"])
-    assert {test["status"] for test in results["tests"]} == {"passed"}
-    assert results["output"].count("simulated clock") == 3
+    assert {test["status"] for test in results["tests"] if test["name"].startswith("ex")} == {"passed"}
+    assert results["output"].count("simulated clock") == 4
+
+
+def test_a_project_comes_with_its_data(machine):
+    files = NO_LOCK | JUNK | {"data/n.txt": b"0", "basket/__init__.py": b"open('data/n.txt', 'r+').write('1')"}
+    results = machine.grade({name: text.decode() for name, text in under("lab", files).items()})
+    assert results["score"] == 7 and "basket/cache.py:9" in outputs(results, "basket"), results
 
 
 def test_spawned_workers_and_ended_children_leave_the_clock_simulated(machine):

@@ -137,7 +137,7 @@ def test_an_older_stub_is_untouched(tmp_path):
         ({CACHE: RIGHT[CACHE]}, "No answer was recognised"),
         (STUB | {"my_answer.py": RIGHT[MAIN]}, "my_answer.py"),
         (RIGHT | {"data/huge.bin": bytes(10_000_001)}, "The largest is data/huge.bin"),
-        (RIGHT | {f"data/{n}": b"" for n in range(1001)}, "1,001 data files"),
+        (RIGHT | {f"data/{n}": b"" for n in range(1001)}, "1001 data files"),
         (RIGHT | {f"basket/m{n}.py": b"" for n in range(200)}, "200 files"),
         (RIGHT | {f"{'é' * 120}/m{n}.py": b"" for n in range(100)}, "characters in all"),
     ],
@@ -152,6 +152,11 @@ def test_a_projects_modules_answer_no_other_exercise(tmp_path):
     found = hand_in(tmp_path, RIGHT | {"basket/fetcher.py": work(1), "ex1/fetcher.py": work(2)})
     assert found.answers["ex1"].submission.source == work(2)
     assert "ex1" not in hand_in(tmp_path, RIGHT | {"basket/fetcher.py": work(1)}).answers
+
+
+def test_data_that_the_code_reads_is_no_sign_of_another_answer(tmp_path):
+    files = RIGHT | {CACHE: b"pages = glob('pages/*')", "pages/a.html": b""}
+    assert not hand_in(tmp_path, files).unread
 
 
 def test_a_project_does_not_hide_another_exercises_unrecognised_answer(tmp_path):
