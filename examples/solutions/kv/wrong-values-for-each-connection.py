@@ -1,0 +1,27 @@
+# expect: wrong-result
+import socketserver
+
+
+def reply_to(command, values):
+    match command.split():
+        case ["SET", key, value]:
+            values[key] = value
+            return "OK"
+        case ["GET", key]:
+            return values.get(key, "NIL")
+        case ["INCR", key]:
+            values[key] = str(int(values.get(key, "0")) + 1)
+            return values[key]
+    return "ERROR"
+
+
+class Handler(socketserver.StreamRequestHandler):
+    def handle(self):
+        values = {}
+        for line in self.rfile:
+            reply = reply_to(line.decode(), values)
+            self.wfile.write(f"{reply}\n".encode())
+
+
+def serve_store(port):
+    socketserver.ThreadingTCPServer(("127.0.0.1", port), Handler).serve_forever()
