@@ -95,7 +95,7 @@ def command(
             f"--debug lets the code read what you type, so it is only for your own work, and {answer} is not in a "
             "workspace of yours. If it is yours, copy it into one, or name its folder with `grade init DIR`."
         )
-    if debug and not any(b"breakpoint" in source for source in submission.files.values()):
+    if debug and not any(b"breakpoint" in source or b"set_trace" in source for source in submission.files.values()):
         announce(f"There is no breakpoint() in {answer.name}. Put one on a line of its own, where you want to stop.")
     plan = plan_sandbox(sandbox, [exercise], announce, own_work)
 

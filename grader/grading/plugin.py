@@ -39,7 +39,7 @@ class SuitePlugin:
         """Without `calls`, the suites are only loaded."""
         self._exercise, self._calls, self.options = exercise, calls, options
         self.suites = exercise.suites
-        self._console = Console(options.debug)
+        self._console = Console()
         self._failure: AssertionError | None = None
         self.judgements: dict[str, Judgement] = {}
         self.error: BaseException | None = None
@@ -98,12 +98,18 @@ class SuitePlugin:
             builder.explore(one_pass)
         except AssertionError as failure:
             return Judgement(builder, failure)
+        if builder.debugs:  # no order has failed, so the debugger gets the first
+            self._calls = self._calls and Calls(self._calls.session)
+            self._builder, self._console.is_attached = self._new_builder(), True
+            self._builder.debugs = self._builder.explains = False
+            with suppress(AssertionError):
+                self._builder.explore(one_pass)
         return Judgement(builder, None)
 
     def _new_builder(self) -> ScenarioBuilder:
         assert self._calls
         builder = ScenarioBuilder(self._calls, self.options.seed, self._console)
-        builder.explains &= not self.options.stop_at_failure
+        builder.explains, builder.debugs = not self.options.stop_at_failure, self.options.debug
         return builder
 
     def _run_test(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:

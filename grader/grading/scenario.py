@@ -71,12 +71,12 @@ class ScenarioBuilder:
     """It lasts for one check, which runs again for each schedule."""
 
     def __init__(self, calls: Calls, seed: str, console: Console | None = None) -> None:
-        self._calls, self._seed, self._console = calls, seed, console or Console(is_open=False)
+        self._calls, self._seed, self.console = calls, seed, console or Console()
         self._manifest, self._stub_files = calls.session.exercise.manifest, calls.session.exercise.stub_files
         self.explorations = [Exploration(calls)]  # the check's own, and then one for each case of `for_each`
         self.recordings: dict[int, Recording] = {}  # all that it has used
         self.accidents: list[str] = []
-        self.explains = not self._console.is_open()
+        self.explains, self.debugs = True, False
         self.first_evidence: Evidence | None = None  # of the last call under the default order
         self._exploration = self.explorations[0]
         self._passed_cases: set[int] = set()
@@ -235,7 +235,7 @@ class ScenarioBuilder:
 
     def _services_on(self, loop: Loop) -> Services:
         services = Services(loop, self._manifest.services, self._services, self._failures, self._noun)
-        services.built_in["console"] = self._console
+        services.built_in["console"] = self.console
         return services
 
     def for_each(self, cases: Iterable[Case], check: Callable[[Case], object]) -> None:
@@ -267,20 +267,21 @@ class ScenarioBuilder:
         del self.evidence.measurements[measured:]
 
     def explore(self, one_pass: Callable[[], object]) -> None:
-        """Run it for each schedule. If it fails, it runs once more to learn the story."""
+        """Run it for each schedule. If it fails, it runs once more to learn the story, or for the debugger."""
         exploration = self._exploration
         try:
             one_pass()
             self.first_evidence = self.evidence
-            while not self._console.is_open() and exploration.advance():
+            while not self.console.is_attached and exploration.advance():
                 one_pass()
         except AssertionError as failure:
             execution, evidence = self.evidence.execution, self.evidence
-            if execution and execution.may_have_a_story(evidence.topic) and self.explains:
+            if execution and (self.debugs or (self.explains and execution.may_have_a_story(evidence.topic))):
+                self.console.is_attached, self.debugs, self.explains = self.debugs, False, False
                 exploration.to_explain, before = execution.recording, vars(evidence).copy()
                 before["measurements"] = list(evidence.measurements)
                 one_pass()
-                self.evidence = evidence  # it passed, which only chance outside our control can cause
+                self.evidence = evidence  # it passed, which only the debugger or chance outside our control can cause
                 vars(evidence).update(before)
             raise failure from None
 

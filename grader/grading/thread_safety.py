@@ -56,6 +56,7 @@ def call_together(
     before: Sequence[Operation] = (),
     after: Sequence[Operation] = (),
     about: str = "",
+    model: Callable[..., Any] | None = None,
 ) -> Run:
     """The run's `result` is an `Outcomes`. A number among a thread's operations is a sleep."""
     plans = [list(before), [list(plan) for plan in threads], list(after)]
@@ -66,6 +67,10 @@ def call_together(
     assert execution
     if execution.returned:
         execution.value = _read_outcomes(execution.value, before, threads, after)
+    if model:
+        case = _Case(list(before), [[each for each in plan if not isinstance(each, int | float)] for plan in threads])
+        if not _explains(model(*copy.deepcopy(arguments)), case, list(after), run.result):
+            raise CheckFailed(_cause(builder, model(*copy.deepcopy(arguments)), case, list(after), run.result))
     return run
 
 
@@ -82,11 +87,7 @@ def check_thread_safe(
     def check(case: _Case) -> None:
         start = _after(model(*copy.deepcopy(arguments)), case.before)
         after = _observations([state for state, _ in _orders(start, case.threads, None)], operations)
-        outcomes = call_together(
-            builder, name, *arguments, threads=case.threads, before=case.before, after=after
-        ).result
-        if not _explains(model(*copy.deepcopy(arguments)), case, after, outcomes):
-            raise CheckFailed(_cause(builder, model(*copy.deepcopy(arguments)), case, after, outcomes))
+        call_together(builder, name, *arguments, threads=case.threads, before=case.before, after=after, model=model)
 
     fresh = model(*copy.deepcopy(arguments))
     if starts is None:
@@ -240,6 +241,8 @@ def _cause(builder: ScenarioBuilder, fresh: Any, case: _Case, after: list[Operat
         cause = Cause(
             Kind.RAISED, f"{call} raised {wrong.types[0]}{HERE}{detail}.", errors[0].stack if errors else None
         )
+    elif nearest[differing[0]] is BLOCKED and len(case.threads) == 1:
+        cause = Cause(Kind.WRONG_RESULT, f"{call} returned{HERE}, though it has to wait.", execution.returned_at)
     elif len(case.threads) > 1:
         cause = Cause(
             Kind.RACE, "These calls overlapped, and gave a result that no order of them, one by one, can give."

@@ -1,7 +1,7 @@
 """From a loaded submission to its result."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Literal
 
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from grader.grading.plugin import Judgement, Options
 from grader.grading.scenario import ScenarioBuilder
 from grader.grading.session import Session
 from grader.grading.suite import run_suite
+from grader.inside.protocol.process import Schedule
 from grader.inside.protocol.reports import Notice
 from grader.kinds import Kind
 from grader.points import sum_points
@@ -96,7 +97,7 @@ def _scored(
     exercise = session.exercise
     aims = [judgements[check.test_name] for check in checks if check.aim]
     aim_met = partial or not aims or any(not aim.failure for aim in aims)
-    results, shown = [], list[ScenarioBuilder]()
+    results, shown = [], dict[str, ScenarioBuilder]()
     for check in checks:
         judgement = judgements[check.test_name]
         points = check.points if aim_met and not judgement.failure else 0
@@ -108,7 +109,7 @@ def _scored(
             if all_timelines and (evidence := judgement.builder.first_evidence):
                 result = replace(result, timeline=timeline_for(evidence, exercise.manifest, session.submission))
             results.append(_with_details(result, judgement, session, whole_output=partial))
-            shown.append(judgement.builder)
+            shown[check.id] = judgement.builder
     used_real_timers = any(each.trace.real_timer for j in judgements.values() for each in j.builder.recordings.values())
     clock: Literal["simulated", "real"] = "real" if used_real_timers else session.clock
     notes = list(dict.fromkeys(_notes(session, shown, reveal_secrets)))
@@ -127,6 +128,14 @@ def _with_details(result: CheckResult, judgement: Judgement, session: Session, w
     builder, failure = judgement
     evidence, execution = builder.evidence, builder.evidence.execution
     output = execution.trace.output if execution else ""
+    if whole_output:  # of each call in its first order, and of the order that failed
+        firsts = [each for each in builder.recordings.values() if each.attempt.schedule == Schedule()]
+        others = [
+            each
+            for each in firsts
+            if not each.explained and not (failure and execution and each.attempt is execution.attempt)
+        ]
+        output = "".join(each.trace.output for each in others) + output * bool(failure)
     result = replace(
         result,
         measurements=evidence.measurements,
@@ -146,7 +155,7 @@ def _search(builder: ScenarioBuilder, failed: Recording | None) -> Search:
         each: position for exploration in builder.explorations for each, position in exploration.positions.items()
     }
     schedule = failed.attempt.schedule if failed else None
-    is_default = not schedule or not (schedule.plans or schedule.seed or schedule.ties != "default")
+    is_default = schedule in (None, Schedule())
     return Search(
         calls=len(reached),
         schedules=sum(position + 1 for position in reached.values()),
@@ -156,12 +165,13 @@ def _search(builder: ScenarioBuilder, failed: Recording | None) -> Search:
     )
 
 
-def _notes(session: Session, builders: Iterable[ScenarioBuilder], for_staff: bool) -> Iterator[str]:
+def _notes(session: Session, builders: dict[str, ScenarioBuilder], for_staff: bool) -> Iterator[str]:
     if reason := session.wait_until_loaded().reason:
         yield f"Practice only. {reason}, so machine load counts, and only one order of threads is tried."
     elif session.clock == "real":
         yield "On the real clock, only one order of threads is tried."
-    for builder in builders:
+    breakpoints: dict[str, str] = {}  # for each, the first check that reaches it
+    for id, builder in builders.items():
         if for_staff:
             yield from builder.accidents[:1]
         for recording in builder.recordings.values():
@@ -173,7 +183,9 @@ def _notes(session: Session, builders: Iterable[ScenarioBuilder], for_staff: boo
             for notice in recording.reports.of(Notice)[:20]:
                 if notice.kind == "breakpoint":
                     line = f" at line {notice.stack[-1].line}" if notice.stack else ""
-                    yield f"The breakpoint(){line} was skipped. To stop there, add `--check ID --debug`."
+                    first = breakpoints.setdefault(line, id)
+                    if not builder.console.is_attached:
+                        yield f"The breakpoint(){line} was skipped. To stop there, add `--check {first} --debug`."
 
 
 def _result(

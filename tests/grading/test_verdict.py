@@ -1,3 +1,6 @@
+import io
+import re
+
 from grader.grading.verdict import first_failed_check, grade
 from tests.calling import calls_of, exercise_with, finding_of, result_of
 
@@ -51,3 +54,29 @@ def test_a_race_says_which_locks_were_held():
     """
     steps = finding_of(result_of(source, suite)).story.steps
     assert {(step.thread, *step.holds) for step in steps} == {(0, "lock 1"), (1, "lock 2")}
+
+
+def test_the_debugger_stops_in_the_order_that_fails(monkeypatch, capsys):
+    source = """
+        class Counter:
+            n = 0
+            def add(self):
+                self.n += 1
+            def value(self):
+                import pdb; pdb.set_trace()
+                return self.n
+    """
+    suite = """
+        def test_it(submission):
+            assert submission.call_together("Counter", threads=[[("add",)]] * 2, after=[("value",)]).result.after == [2]
+    """
+    monkeypatch.setattr("sys.stdin", io.StringIO("p self.n * 111\nc\n"))
+    with exercise_with(suite) as exercise, calls_of(source, exercise) as calls:
+        assert not grade(calls.session, "seed", only=["it"], debug=True).full_marks
+    assert re.findall(r"111|222", capsys.readouterr().out) == ["111"]
+
+
+def test_one_check_shows_what_each_of_its_calls_printed():
+    suite = "def test_it(submission):\n    submission.call('main', 1), submission.call('main', 2)"
+    with exercise_with(suite) as exercise, calls_of("main = print", exercise) as calls:
+        assert grade(calls.session, "seed", only=["it"]).checks[0].output == "1\n2\n"

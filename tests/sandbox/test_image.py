@@ -133,8 +133,9 @@ def test_a_pull_that_goes_mute_times_out(monkeypatch, relay, relayed, absent_bas
 
 def test_numpy_and_gevent_can_be_an_exercises_packages(graded, tmp_path):
     course = add_exercise(tmp_path / "course", "one")
-    packages = '"packages": {"numpy": "numpy==2.3.4", "gevent": "gevent==25.9.1"}, "checks"'
-    edit(course / "exercises/one/exercise.yaml", '"checks"', packages)
-    source = "import gevent, numpy\n" + RIGHT.replace("2 * n", "int(gevent.spawn(numpy.multiply, 2, n).get())")
+    packages = "packages: {numpy: numpy==2.3.4, gevent: gevent==25.9.1}\nchecks:"
+    edit(course / "exercises/one/exercise.yaml", "checks:", packages)
+    source = "from gevent import monkey; monkey.patch_all()\nimport gevent, numpy, time\n"
+    source += RIGHT.replace("2 * n", "time.sleep(30) or gevent.spawn(numpy.multiply, 2, n).get()")
     report = graded("one", source, "--course", course, sandbox="docker")
-    assert report["score"] == 10, findings(report)
+    assert (report["score"], report["clock"]) == (10, "simulated"), findings(report)

@@ -24,6 +24,7 @@ from grader.grading.log import LoggedCall
 from grader.grading.measure import Measure, Topic
 from grader.grading.run import Evidence
 from grader.grading.timeline import timeline_of
+from grader.inside.protocol.process import Schedule
 from grader.inside.protocol.reports import Place
 from grader.kinds import Kind, general_kind
 from grader.result import Finding, SourceLine, Story, StoryStep, Timeline
@@ -209,8 +210,7 @@ def _compared(cause: Cause | None, evidence: Evidence, remark: str) -> Cause | N
 def _with_story(cause: Cause, execution: Execution, manifest: Manifest, lines: Any) -> tuple[Cause, Story | None]:
     is_deadlock = cause.kind in (Kind.DEADLOCK, Kind.LIMIT, Kind.NO_REPLY)
     telling = (tell_deadlock(execution) if is_deadlock else None) or tell_race(execution, cause.stack)
-    schedule = execution.attempt.schedule
-    reordered = bool(schedule.plans or schedule.seed or schedule.ties != "default")
+    reordered = execution.attempt.schedule != Schedule()
     own_hint = cause.hint or (cause.kind in manifest.mistakes and manifest.mistakes[cause.kind])
     if not telling or not telling.blamed:
         if not reordered:
@@ -219,10 +219,10 @@ def _with_story(cause: Cause, execution: Execution, manifest: Manifest, lines: A
         return cause._replace(message=message, hint=own_hint or ("" if is_deadlock else _ORDER_HINT)), None
     other = [telling.other] if telling.other else []
     here, there = _at(lines([telling.blamed])), _at(lines(other))
-    summary = telling.summary.format(here, "" if there == here else there)
+    summary = telling.summary.format(here, there)
     if telling.lines[-1].action == "wait" and cause.kind is Kind.DEADLOCK:
         cause = cause._replace(message=summary, stack=[telling.blamed], other_threads=other)
-    elif cause.stack and not telling.is_proof:
+    elif cause.stack and not telling.is_proof and cause.kind not in (Kind.WRONG_ORDER, Kind.WRONG_RESULT):
         cause = cause._replace(message=f"{cause.message} {summary}", other_threads=[telling.blamed, *other])
     else:
         message = f"{cause.message.replace(HERE, _at(lines(cause.stack)), 1)} {summary}"

@@ -80,10 +80,10 @@ def tell_race(execution: Execution, blamed: list[Place] | None) -> Telling | Non
         is_blamed = bool(blamed and write.place and write.place[:2] == blamed[-1][:2])
         return not is_blamed, not _hold_different_locks(write, other)
 
-    found = sorted(_stale_writes(steps), key=doubt)
+    found = list(_stale_writes(steps))
     # If the default order passed, the steps that the search swapped are the cause.
     across = (each for each in found if swapped and each[0] <= swapped[1] and swapped[0] <= each[2])
-    if triple := next(across, found[0] if found else None):
+    if triple := next(across, min(found, key=doubt, default=None)):
         return _tell_stale_write(steps, *triple)
     return _tell_order(steps, *swapped) if swapped else None
 
@@ -208,6 +208,10 @@ def _tell_order(steps: list[Step], first: int, second: int) -> Telling:
     lines = [
         _line(steps[at], "the other thread got ahead of this step" if at == second else "") for at in sorted(chosen)
     ]
+    before = [at for at in sorted(chosen) if at < first and steps[at].thread == steps[second].thread][-1:]
+    if before and (place := _detail(steps[before[0]]).place) != _detail(steps[second]).place:
+        summary = "This happens when another thread runs between a thread's step{0} and its next one{1}."
+        return Telling(lines, summary, place, _detail(steps[second]).place, False)
     summary = "This happens when a thread is about to take a step{0}, and another thread gets ahead of it{1}."
     return Telling(lines, summary, _detail(steps[second]).place, _detail(steps[first]).place, False)
 

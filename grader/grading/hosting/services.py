@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from grader.errors import CourseError
+from grader.errors import CourseError, GradeError
 from grader.grading.blame import marker_for
 from grader.grading.hosting.loop import Loop, Task
 from grader.grading.log import LoggedCall
@@ -98,7 +98,7 @@ class Services:
         try:
             self._fail_if_scripted(entry)
             entry.result, entry.fate = _complete(function(*args, **kwargs)), "answers"
-        except CourseError:
+        except GradeError:
             raise
         except Exception as error:
             self._judge_error(entry, error, function)

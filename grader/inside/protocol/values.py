@@ -81,6 +81,8 @@ def pack(value: object, other: PackOther, not_copied: Container[type] = ()) -> A
         is_vast = kind is range and item[MAX_RANGE:]
         if not is_vast and (arguments := _CONSTRUCTED.get((kind.__module__, kind.__name__))):
             return {"new": [kind.__module__, kind.__name__, [packed(part, depth + 1) for part in arguments(item)]]}
+        if (numpy := sys.modules.get("numpy")) and issubclass(kind, getattr(numpy, "generic", ())):
+            return packed(numpy.generic.item(item), depth + 1)
         if (special := other(item)) is not None:
             return special
         if (copy := as_base_type(item)) is not item:

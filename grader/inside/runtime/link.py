@@ -76,6 +76,10 @@ class ProcessClock(ABC):
     def call(self, is_work: bool, payload: str, on_arrival: Callable[[Reply], object] = id) -> Reply:
         """`on_arrival` sees the replies to all threads in the order in which they come."""
 
+    def call_alone(self, payload: str) -> Reply:
+        """A call that costs no time. Where we choose the order, no other thread of this process runs meanwhile."""
+        return self.call(False, payload)
+
     @abstractmethod
     def abandon(self, id: int) -> None: ...
 

@@ -19,6 +19,7 @@ from grader.inside.runtime.patching import Function, replace_method, when_import
 def watch_for_mistakes() -> None:
     sys.set_coroutine_origin_tracking_depth(1)
     sys.breakpointhook = _breakpoint
+    when_imported("pdb", lambda pdb: setattr(pdb, "set_trace", _breakpoint))
     vars(warnings)["_warn_unawaited_coroutine"] = _note_unawaited  # the interpreter looks it up by this name
     when_imported("multiprocessing.reduction", lambda module: _watch_pickling(module.ForkingPickler))
     when_imported("threading", lambda module: _watch_workers(module.Thread, "thread"))

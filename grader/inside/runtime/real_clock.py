@@ -8,6 +8,7 @@ import os
 import select
 import sys
 import time
+from _thread import allocate_lock, get_ident
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -40,7 +41,7 @@ class RealClock(ProcessClock):
         self.wakeups = 0
         self.children: list[Callable[[], bool]] = []  # each says whether that child is yet to be waited for
         self._most_threads, self._most_children = 1, 0
-        self._inspector = Inspector(_thread.get_ident(), self.report)
+        self._inspector = Inspector(get_ident(), self.report)
         self._ids = itertools.count()
         self.disconnect()
 
@@ -78,7 +79,7 @@ class RealClock(ProcessClock):
         return id
 
     def call(self, is_work: bool, payload: str, on_arrival: Callable[[Reply], object] = id) -> Reply:
-        replies, done = list[Reply](), _thread.allocate_lock()
+        replies, done = list[Reply](), allocate_lock()
         done.acquire()
         id = self.start_call(is_work, payload, lambda reply: (on_arrival(reply), replies.append(reply), done.release()))  # type: ignore[func-returns-value]
         try:

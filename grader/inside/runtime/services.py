@@ -39,7 +39,7 @@ def connect_module(module: ModuleType) -> None:
 def call_service(service: str, handle: int | None, operation: str, /, *args: Any, **kwargs: Any) -> Any:
     """Without a handle, the call goes to the instance of that class which the suite has staged."""
     payload, note_result = _prepare(service, handle, operation, args, kwargs)
-    return _result_of(link.clock.call(False, payload), note_result)
+    return _result_of(_call(False, payload), note_result)
 
 
 def unpack_text(text: str) -> Any:
@@ -57,13 +57,30 @@ def run_callback(payload: str) -> None:
         _callbacks[number](*args, **kwargs)
 
 
+def _call(is_work: bool, payload: str) -> Reply:
+    """Where gevent has patched `time`, the real function's sleep would let other greenlets run."""
+    if not ((monkey := sys.modules.get("gevent.monkey")) and monkey.is_module_patched("time")):
+        return link.clock.call(is_work, payload)
+    gevent_hub, replies = sys.modules["gevent.hub"], list[Reply]()
+    waiter = gevent_hub.Waiter()
+    with gevent_hub.get_hub().loop.async_() as wakeup:
+        wakeup.start(waiter.switch, None)
+        id = link.clock.start_call(is_work, payload, lambda reply: (replies.append(reply), wakeup.send()))  # type: ignore[func-returns-value]
+        try:
+            waiter.get()
+        finally:
+            link.clock.abandon(id)
+            wakeup.stop()
+    return replies[0]
+
+
 def _work_client(real: Function) -> Function:
     @functools.wraps(real)
     def work(*args: Any, **kwargs: Any) -> Any:
         given = [*args, *kwargs.values()]
         if given and isinstance(given[0], str):
             link.clock.before_call("", real.__name__, given[:1])
-            reply = link.clock.call(True, str.__str__(given[0])[:10_000])
+            reply = _call(True, str.__str__(given[0])[:10_000])
             if reply.outcome == "answers":
                 return unpack_text(reply.payload)
             if reply.outcome == "fails":

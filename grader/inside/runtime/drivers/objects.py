@@ -1,6 +1,5 @@
 """The sandbox's end of an ordinary test. It does to the submission's objects whatever the test asks."""
 
-import _thread
 import builtins
 import importlib
 import io
@@ -9,6 +8,7 @@ import os
 import sys
 import time
 import warnings
+from _thread import RLock, get_ident
 from collections import deque
 from collections.abc import Callable, Mapping, Set
 from contextlib import suppress
@@ -73,7 +73,7 @@ class _SandboxPeer(Peer):
         self.start_over()
 
     def start_over(self) -> None:
-        self._pid, self._lock, self._sent = os.getpid(), _thread.RLock(), itertools.count()
+        self._pid, self._lock, self._sent = os.getpid(), RLock(), itertools.count()
         self.effects: list[Effect] = []
         self._arrived: deque[tuple[int, str]] = deque()
         self._messages: dict[int, Message] = {}  # by thread
@@ -85,7 +85,7 @@ class _SandboxPeer(Peer):
             self.folder, self.shared, self.written, self.received = None, {}, 0, 0
             self.unconfirmed.clear()
             self.numbers = {key: number for key, number in self.numbers.items() if number in self.foreign}
-        thread, is_silent = _thread.get_ident(), bool(self.transcript)
+        thread, is_silent = get_ident(), bool(self.transcript)
         with self._lock:
             text = self.encode(message)
             if is_silent:
@@ -124,7 +124,7 @@ class _SandboxPeer(Peer):
         return reply
 
     def event_loop(self) -> Any:
-        if (thread := _thread.get_ident()) not in self._loops:
+        if (thread := get_ident()) not in self._loops:
             self._loops[thread] = importlib.import_module("asyncio").new_event_loop()
         return self._loops[thread]
 
@@ -178,8 +178,7 @@ class _SandboxPeer(Peer):
         return reduce(getattr, filter(None, name.split(".")), importlib.import_module(module))
 
     def pack_own(self, value: Any) -> Any:
-        is_numpy_scalar = (numpy := sys.modules.get("numpy")) and issubclass(type(value), numpy.generic)
-        return self.pack(value.item()) if is_numpy_scalar else None
+        return None
 
     def unpack_own(self, tag: str, content: Any) -> Any:
         number, name, doc, is_async = content

@@ -67,6 +67,13 @@ def _slots_of(kind: type) -> Any:
     return ctypes.cast(id(kind), ctypes.POINTER(ctypes.c_void_p))
 
 
+def _pin_threads(threading: Any) -> None:
+    known = list(threading._dangling)  # a set that has the main thread under its old hash
+    threading._dangling.clear()
+    pinned(threading.Thread)
+    threading._dangling.update(known)
+
+
 def _pin_tasks(tasks: Any) -> None:
     pinned(tasks.Task)
     pinned(tasks.Future)
@@ -105,7 +112,7 @@ def install() -> None:
     when_imported("_asyncio", _pin_tasks)
     when_imported("asyncio.events", _vary_timers)
     when_imported("concurrent.futures._base", lambda futures: pinned(futures.Future))
-    when_imported("threading", lambda threading: pinned(threading.Thread))
+    when_imported("threading", _pin_threads)
     when_imported("multiprocessing.process", lambda process: pinned(process.BaseProcess))
     when_imported("multiprocessing.connection", lambda connection: pinned(connection._ConnectionBase))
     when_imported("subprocess", lambda subprocess: pinned(subprocess.Popen))

@@ -2,9 +2,9 @@
 
 import _signal
 import _socket
-import _thread
 import itertools
 import os
+from _thread import allocate_lock, get_ident
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -61,7 +61,7 @@ class SimulatedClock(ProcessClock):
         self._launch_sites: set[tuple[Place, ...]] = set()
         self._unsettled, self._timeouts = False, 0
         self._inspector: Inspector | None = None
-        self._reporting = _thread.allocate_lock()
+        self._reporting = allocate_lock()
         welcome = self._links[0].receive()
         assert isinstance(welcome, Welcome)
         self._welcome, self._time = welcome, -1
@@ -82,7 +82,7 @@ class SimulatedClock(ProcessClock):
     def join_as_caller(self) -> Welcome:
         welcome = self.join([])
         files.know_output_pipe()
-        self._inspector = Inspector(_thread.get_ident(), self.queue_report)
+        self._inspector = Inspector(get_ident(), self.queue_report)
         self.start_monitor()
         return welcome
 
@@ -99,7 +99,7 @@ class SimulatedClock(ProcessClock):
         self._outbox.append(Report(to_text(report)))
 
     def origin(self) -> Origin:
-        me = scheduler.threads.get(_thread.get_ident())
+        me = scheduler.threads.get(get_ident())
         return Origin(me.name[:60] if me else "", places() or (me.origin if me else []))
 
     def finish(self, outcome: Outcome) -> NoReturn:
@@ -142,6 +142,13 @@ class SimulatedClock(ProcessClock):
             raise
         return replies[0]
 
+    def call_alone(self, payload: str) -> Reply:
+        me, replies = scheduler.current() or self._adopt(), list[Reply]()
+        self._start_call(False, payload, replies.append, me)
+        while not replies:
+            scheduler.let_other_processes_go(me)
+        return replies[0]
+
     def abandon(self, id: int) -> None:
         if self._calls.pop(id, None):
             self._outbox.append(Abandon(id))
@@ -159,7 +166,7 @@ class SimulatedClock(ProcessClock):
 
     def _adopt(self) -> Thread:
         """A thread that C code has started takes turns from its first call on."""
-        if _thread.get_ident() in scheduler.threads:
+        if get_ident() in scheduler.threads:
             raise RuntimeError("A finaliser cannot call this while its thread waits.")
         me = scheduler.add(scheduler.main, [])
         scheduler.alive[me.name], me.stray, me.in_scheduler = me, True, False

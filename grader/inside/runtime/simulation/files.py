@@ -20,10 +20,10 @@ from grader.inside.runtime.simulation.scheduler import Thread, scheduler
 from grader.inside.runtime.simulation.steps import recorder
 
 Ready = TypeVar("Ready")
-_new_poll, _real_poll, _real_sleep = select.poll, type(select.poll()).poll, time.sleep
+_new_poll, _real_poll, _real_time = select.poll, type(select.poll()).poll, time.monotonic
 _IN, _OUT = select.POLLIN, select.POLLOUT
 _UNACKNOWLEDGED, _NOT_SENT = struct.Struct("24xI"), struct.Struct("144xI")  # in the kernel's `tcp_info`
-IN_FLIGHT_POLLS = 300  # of a millisecond, which is longer than any delayed acknowledgement
+IN_FLIGHT_SECONDS = 0.3  # longer than any delayed acknowledgement
 on_connect: list[Callable[[_socket.socket, Any], None]] = []
 _written: set[int] = set()  # the sockets that may hold data back
 
@@ -67,13 +67,14 @@ def deliver_held_data() -> None:
 
 
 def _push(peer: _socket.socket) -> None:
-    for _ in range(IN_FLIGHT_POLLS):
+    give_up = _real_time() + IN_FLIGHT_SECONDS
+    while _real_time() < give_up:
         info = peer.getsockopt(_socket.IPPROTO_TCP, _socket.TCP_INFO, _NOT_SENT.size)
         if not (_UNACKNOWLEDGED.unpack_from(info)[0] and _NOT_SENT.unpack_from(info)[0]):
             return
         scheduler.wrote()
         if peer.getsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY):
-            _real_sleep(0.001)
+            os.sched_yield()  # the judge would take a sleep for a timer of the submission's
         else:
             peer.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
 

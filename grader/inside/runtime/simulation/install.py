@@ -8,6 +8,7 @@ from grader.inside.runtime.simulation import (
     accesses,
     chance,
     files,
+    gevent_loop,
     locks,
     page,
     processes,
@@ -27,7 +28,7 @@ def install() -> SimulatedClock:
     scheduler.idle, scheduler.on_turn, recorder.report = clock.idle, recorder.on_turn, clock.queue_report
     threads.on_start.append(clock.started_thread)
     files.on_connect.append(clock.connected)
-    for part in (readings, spinning, accesses, locks, threads, files, chance):
+    for part in (readings, spinning, accesses, locks, threads, files, chance, gevent_loop):
         part.install()
     processes.install(clock)
     signals.install(clock)

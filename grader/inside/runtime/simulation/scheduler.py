@@ -12,6 +12,7 @@ Only the thread that has the turn changes the scheduler's state. All others appe
 
 import _random
 import _thread
+from _thread import allocate_lock
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -27,7 +28,7 @@ class Thread:
     def __init__(self, name: str, origin: list[Place]) -> None:
         self.name, self.origin = name, origin  # the lines that started it
         self.ident = self.children = 0
-        self.semaphore = _thread.allocate_lock()  # on which it sleeps
+        self.semaphore = allocate_lock()  # on which it sleeps
         _acquire(self.semaphore)
         self.in_scheduler, self.chosen = True, False
         self.stray = False  # it lost the turn while it was blocked in a call that is not patched

@@ -2,6 +2,7 @@
 
 import _thread
 import sys
+from _thread import allocate_lock
 from collections.abc import Callable
 from typing import Any
 
@@ -56,7 +57,7 @@ def _set_sentinel(real: Function) -> Any:
     """Before Python 3.13, a join waits for this lock."""
     if not (me := scheduler.current()) or me is scheduler.main:
         return real()
-    lock = _thread.allocate_lock()
+    lock = allocate_lock()
 
     def release() -> None:
         if recorder.recording:
