@@ -17,14 +17,10 @@ def command(exercise_id: str | None, course_folder: Path | None) -> None:
     Every copy stays in the exercise's .earlier folder. Your other files and your best score stay as they are.
     """
     from grader.cli.student import exercise_for, required_workspace
-    from grader.submission.progress import Progress, read_progress, save_progress
-    from grader.submission.starters import restore_stub
+    from grader.student.reset import reset
 
     exercise = exercise_for(exercise_id, course_folder)
-    workspace = required_workspace()
-    best = read_progress(workspace, exercise, announce).best
-    answer, copy = restore_stub(workspace, exercise)
-    save_progress(workspace, exercise, Progress(best=best), announce)
+    answer, copy = reset(required_workspace(), exercise, announce)
     place = os.path.relpath(answer)
     if exercise.manifest.is_project:
         say(f"The stub's files in {answer if place == '.' else place} are as they were. Files that you added stay.")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grader.course.exercise import MANIFEST, Exercise
 from grader.errors import UsageError
-from grader.storage import write_atomically
+from grader.storage import write_atomically, write_tree
 from grader.submission import workspace as workspaces
 from grader.submission.files import same_text
 from grader.submission.search import file_in
@@ -46,14 +46,28 @@ def restore_stub(workspace: Workspace, exercise: Exercise) -> tuple[Path, Path |
     work = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
     is_project, answer, copy = exercise.manifest.is_project, paths[exercise.manifest.file], None
     if any(content != stub[name] for name, content in work.items()):
-        names = (str(number) if is_project else f"{answer.stem}.{number}.bak" for number in count(1))
-        copy = next(path for name in names if not os.path.lexists(path := folder / EARLIER / name))
-        for name, content in work.items():
-            write_atomically(copy / name if is_project else copy, content)
+        copy = _keep_project(folder, work) if is_project else keep_copy(folder, answer.name, *work.values())
     for name, content in stub.items():
         write_atomically(paths[name], content)
         write_atomically(_as_given(workspace, exercise, name), content)
     return folder if is_project else answer, copy
+
+
+def keep_copy(folder: Path, name: str, content: bytes) -> Path:
+    """`folder` is the exercise's. An earlier copy is never replaced."""
+    copy = _first_unused(folder / EARLIER / f"{Path(name).stem}.{number}.bak" for number in count(1))
+    write_atomically(copy, content)
+    return copy
+
+
+def _keep_project(folder: Path, files: dict[str, bytes]) -> Path:
+    copy = _first_unused(folder / EARLIER / str(number) for number in count(1))
+    write_tree(copy, files)
+    return copy
+
+
+def _first_unused(paths: Iterator[Path]) -> Path:
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def _hand_out(folder: Path, exercise: Exercise, workspace: Workspace | None) -> Iterator[tuple[Path, Handout]]:
