@@ -4,17 +4,20 @@ import codecs
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from grader.kinds import heading_of
 from grader.result import Finding
 from grader.submission.files import Submission
 
 MAX_LINES = 1000  # of all files together; marked lines and those around them come on top
 MAX_LINE_BYTES = 400
 LINES_AROUND = 3
+_ROLES = {"caller": "reached through this call", "meanwhile": "another thread was here"}
 
 
 class Marker(NamedTuple):
     mistake: int  # counted from 1
     role: str  # "blamed", "caller" or "meanwhile"
+    text: str
 
 
 class Line(NamedTuple):
@@ -34,7 +37,7 @@ def listings(
     submission: Submission, findings: Sequence[Finding], commented: Collection[tuple[str, int]]
 ) -> list[Listing]:
     """`commented` are the files and lines that staff wrote about. They are always shown."""
-    markers = _markers(findings)
+    markers = markers_in(findings)
     for file, line in commented:
         markers.setdefault(file, {}).setdefault(line, [])
     room, found = MAX_LINES, []
@@ -45,7 +48,8 @@ def listings(
     return found
 
 
-def _markers(findings: Sequence[Finding]) -> dict[str, dict[int, list[Marker]]]:
+def markers_in(findings: Sequence[Finding]) -> dict[str, dict[int, list[Marker]]]:
+    """By file and line."""
     by_file: dict[str, dict[int, list[Marker]]] = {}
     for mistake, finding in enumerate(findings, 1):
         roles = {(source.file, source.line): "meanwhile" for source in finding.other_threads}
@@ -53,7 +57,8 @@ def _markers(findings: Sequence[Finding]) -> dict[str, dict[int, list[Marker]]]:
         if finding.line is not None:
             roles[finding.file, finding.line] = "blamed"
         for (file, line), role in roles.items():
-            by_file.setdefault(file, {}).setdefault(line, []).append(Marker(mistake, role))
+            text = _ROLES.get(role) or heading_of(finding.kind)
+            by_file.setdefault(file, {}).setdefault(line, []).append(Marker(mistake, role, text))
     return by_file
 
 

@@ -8,6 +8,7 @@ from grader.result import Story, StoryStep
 class ThreadState(NamedTuple):
     last_step: StoryStep | None = None
     holds: tuple[str, ...] = ()
+    earlier_read: StoryStep | None = None  # its latest before `last_step`
 
 
 class Frame(NamedTuple):
@@ -26,7 +27,9 @@ def frames(story: Story) -> list[Frame]:
     for step in story.steps:
         holds = _holds_after(step, threads[step.thread].holds) if is_deadlock else tuple(step.holds)
         threads = [each._replace(holds=tuple(lock for lock in each.holds if lock not in holds)) for each in threads]
-        threads[step.thread] = ThreadState(step, holds)
+        before, _, earlier_read = threads[step.thread]
+        was_read = before and before.action in ("read", "call") and before.value
+        threads[step.thread] = ThreadState(step, holds, before if was_read else earlier_read)
         if step.action == "write" or (step.action == "read" and step.value):
             variables[step.subject] = step.value or "(changed)"
         elif step.action == "call":

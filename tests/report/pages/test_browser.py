@@ -1,11 +1,9 @@
-import shutil
-
 import pytest
 from msgspec.structs import replace
-from playwright.sync_api import sync_playwright
 
 from grader.report.pages.feedback import Comment, feedback_page
 from grader.report.pages.overview import overview_page
+from tests.report.pages.chromium import chromium
 from tests.report.pages.samples import EXERCISE, check, feedback_saying, overview_saying, section, student
 
 CLASS = [student("Alpha", 9), student("Béta", 10, note="Sent by e-mail"), student("Gamma", None), student("Delta", 2.5)]
@@ -14,11 +12,8 @@ both_pages = pytest.mark.parametrize("saying", [feedback_saying, overview_saying
 
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if not path:
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

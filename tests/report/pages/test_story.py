@@ -33,6 +33,7 @@ def holders(story):
 def test_each_frame_of_a_race_has_the_values_the_lines_and_one_holder_for_a_lock():
     assert [frame.values for frame in frames(RACE)] == [{"self.n": value} for value in "012"]
     assert [thread.last_step.source for thread in frames(RACE)[1].threads] == [READ, WRITE]
+    assert [frame.threads[0].earlier_read for frame in frames(RACE)] == [None, None, RACE.steps[0]]
     assert holders(RACE) == [[[], []], [[], ["lock 1"]], [["lock 1"], []]]
 
 
