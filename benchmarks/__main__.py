@@ -15,6 +15,7 @@ from benchmarks import baseline, classroom
 from benchmarks.baseline import ANY_VERDICT
 from benchmarks.classroom import PLAIN
 from benchmarks.fairness import fairness
+from benchmarks.serve import serve
 from benchmarks.timing import GRADE, ROOT, Timing, median_of, report, time_once
 from grader.course.course import Course
 from grader.sandbox.image import base_image
@@ -164,5 +165,6 @@ def practice(exercise: str) -> None:
 
 
 benchmark.add_command(fairness)
+benchmark.add_command(serve)
 if __name__ == "__main__":
     benchmark(prog_name="python -m benchmarks")

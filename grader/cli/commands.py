@@ -16,6 +16,7 @@ COMMANDS = [
     "quiz",
     "hint",
     "reset",
+    "serve",
     "doctor",
     "batch",
     "replay",

@@ -1,0 +1,1 @@
+"""`grade serve`: a workspace as a local page."""
