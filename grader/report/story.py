@@ -1,10 +1,11 @@
 """A race or a deadlock in words: a column for each thread, and a row for each step."""
 
 import textwrap
+from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
-from rich.cells import chop_cells, set_cell_size
+from rich.cells import cell_len, chop_cells, set_cell_size
 
 from grader.report.text import one_line
 from grader.result import SourceLine, Story, StoryStep
@@ -44,14 +45,10 @@ def thread_names(story: Story) -> list[str]:
 
 
 def story_lines(story: Story, width: int, divider: str = "|") -> list[list[Cell]]:
-    """Each line has a cell for each thread, with dividers between. Text wraps within its column."""
-    names = thread_names(story)
-    rows = [{at: Cell(name, "heading") for at, name in enumerate(names)}]
-    for step in story.steps:
-        rows.append({step.thread: Cell(_told(step, story), "step")})
-        rows += [{step.thread: Cell(f"^ {one_line(step.remark)}", "remark")}] * bool(step.remark)
-    needed = [max(len(row[at].text) for row in rows if at in row) for at in range(len(names))]
-    widths = _share(width - 3 * (len(names) - 1), needed)
+    """Each line has a cell for the line number and one for each thread, with dividers. Text wraps within its column."""
+    rows = list(_rows(story))
+    needed = [max(cell_len(row[at].text) for row in rows if at in row) for at in range(len(story.threads) + 1)]
+    widths = _share(width - 3 * len(story.threads), needed)
     lines = []
     for row in rows:
         columns = [_wrapped(row[at].text, room) if at in row else [] for at, room in enumerate(widths)]
@@ -69,25 +66,39 @@ def sources_of(story: Story) -> list[SourceLine]:
     return sorted({step.source for step in story.steps if step.source}, key=lambda each: (each.file, each.line))
 
 
-def _told(step: StoryStep, story: Story) -> str:
-    text = effect_of(step)
-    if step.source:
-        one_file = len({each.file for each in sources_of(story)}) == 1
-        text = f"{'line ' if one_file else one_line(step.source.file) + ':'}{step.source.line} {text}"
-    if step.action in ("read", "write", "call") and any(each.holds for each in story.steps):
-        text += f", holding {' and '.join(map(one_line, step.holds)) or 'no lock'}"
-    return text
+def _rows(story: Story) -> Iterator[dict[int, Cell]]:
+    """Cells by column. The locks that a thread holds stand under its name, and then only where they change."""
+    yield {at: Cell(name, "heading") for at, name in enumerate(["line", *thread_names(story)])}
+    held = {step.thread: step.holds for step in reversed(story.steps)}
+    if any(step.holds for step in story.steps):
+        yield {thread + 1: Cell(f"({_holding(locks)})", "heading") for thread, locks in held.items()}
+    one_file = len({each.file for each in sources_of(story)}) == 1
+    for step in story.steps:
+        text, place = effect_of(step), ""
+        if step.holds != held[step.thread]:
+            text, held[step.thread] = f"{text} (now {_holding(step.holds)})", step.holds
+        if source := step.source:
+            place = f"{source.line:>4}" if one_file else f"{one_line(source.file).rpartition('/')[2]}:{source.line}"
+        yield {0: Cell(place, "divider"), step.thread + 1: Cell(text, "step")}
+        if step.remark:
+            yield {step.thread + 1: Cell(f"^ {one_line(step.remark)}", "remark")}
+
+
+def _holding(locks: list[str]) -> str:
+    return f"holds {', '.join(map(one_line, locks)) or 'no lock'}"
 
 
 def _share(room: int, needed: list[int]) -> list[int]:
     """What a narrow column does not need goes to the wider ones."""
     widths = list(needed)
     for done, at in enumerate(sorted(range(len(needed)), key=needed.__getitem__)):
-        widths[at] = max(MIN_COLUMN, min(needed[at], room // (len(needed) - done)))
+        widths[at] = min(needed[at], max(MIN_COLUMN, room // (len(needed) - done)))
         room -= widths[at]
     return widths
 
 
 def _wrapped(text: str, width: int) -> list[str]:
+    if cell_len(text) <= width:
+        return [text]
     lines = textwrap.wrap(text, width, subsequent_indent="  ", max_lines=MAX_CELL_LINES, placeholder=" ...")
     return [part for line in lines for part in chop_cells(line, width)]  # some characters take two cells

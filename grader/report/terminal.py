@@ -28,7 +28,6 @@ from grader.wording import count
 
 OUTPUT_LINES = 4
 OTHER_MISTAKES = 2
-MAX_TITLE_COLUMN = 56  # a longer title does not push the other checks' details to the right
 _STORY_STYLES = {"heading": "bold", "step": "cyan", "remark": "bold red", "divider": "dim"}
 
 
@@ -70,7 +69,8 @@ def print_report(result: Result, console: Console, one_check: bool = False, verb
 def _fitted(line: _Line, console: Console, width: int) -> Iterator[Text]:
     text, indent, label, max_lines = line
     if label.cell_len > width // 3 and text.cell_len > width - indent - label.cell_len:
-        text, label = label + text, Text()
+        yield from _fitted(_Line(label, indent), console, width)
+        indent, label = indent + 4, Text()
     room = max(8, width - indent - label.cell_len)
     text = text.copy()
     text.rstrip()
@@ -104,7 +104,10 @@ def _checks(result: Result, width: int, ink: chart.Ink, full: bool) -> Iterator[
     if full and len(listed) > 1:
         titles = [title.append(f" [{check.id}]", "dim") for title, check in zip(titles, listed, strict=True)]
     points_width = max(map(len, points), default=0)
-    title_width = max((title.cell_len for title in titles if title.cell_len <= MAX_TITLE_COLUMN), default=0)
+    # A title that leaves no room for a failure's details does not push the others' to the right.
+    longest = max((len(outcome_of(check)) for check in listed if not check.passed), default=0)
+    room = max(width // 2, width - points_width - 6 - longest)
+    title_width = max((title.cell_len for title in titles if title.cell_len <= room), default=0)
     for check, score, title in zip(listed, points, titles, strict=True):
         label = Text.assemble(
             (ink.passed, "green") if check.passed else (ink.failed, "red"), f" {score:>{points_width}} "

@@ -17,8 +17,11 @@ MAX_IDS_LISTED = 12
 
 
 def check_named(exercise: Exercise, id: str) -> Check:
+    """By its id, or by pytest's name for its test."""
     checks = {check.id: check for check in exercise.manifest.checks}
     if id not in checks:
+        if named := [check for check in checks.values() if check.test_name == id]:
+            return named[0]
         others = f", and {len(checks) - MAX_IDS_LISTED} more" if len(checks) > MAX_IDS_LISTED else ""
         raise UsageError(
             f"{exercise.id} has no check {id}.{did_you_mean(id, checks)} "

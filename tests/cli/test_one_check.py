@@ -27,7 +27,7 @@ def work(cli, tmp_path):
 def test_one_check_runs_alone_and_is_no_progress(cli, work):
     passed = cli("one", "--check", "zero", "--sandbox", "local", "--json")
     assert passed.returncode == 0 and [check["id"] for check in json.loads(passed.stdout)["checks"]] == ["zero"]
-    assert cli("one", "--check", "twice", "--sandbox", "local").returncode == 1
+    assert cli("one", "--check", "test_twice", "--sandbox", "local").returncode == 1
     assert "-/11" in cli("list").stdout
 
 

@@ -131,9 +131,11 @@ def test_a_story_says_which_locks_were_held():
     steps = [
         StoryStep(0, SourceLine("a.py", 5, "n = x"), "read", "x", "0"),
         StoryStep(1, None, "write", "x", "1", holds=["mutex"]),
+        StoryStep(1, None, "read", "y"),
     ]
     report = drawn(with_finding(story=Story(["f()", "f()"], steps)))
-    assert "line 5 reads x: 0, holding no lock │\n" in report and "│ writes x: 1, holding mutex" in report
+    assert "│ (holds no lock) │ (holds mutex)\n" in report and "   5 │ reads x: 0      │\n" in report
+    assert "│ reads y (now holds no lock)" in report
     assert "a.py:5  n = x" in report
 
 
@@ -145,8 +147,8 @@ def test_each_step_of_a_story_stays_in_its_threads_column(steps, width):
     story = Story(["f()"] * 4, [StoryStep(thread, None, "write", f"#{thread}# {text}") for thread, text in steps])
     lines = ["".join(cell.text for cell in line).split("|") for line in story_lines(story, width)]
     (widths,) = {tuple(map(cell_len, line)) for line in lines}
-    assert sum(widths) + 3 <= width
-    assert [at for line in lines for at, text in enumerate(line) if f"#{at}#" in text] == [at for at, _ in steps]
+    assert sum(widths) + 4 <= width
+    assert [at for line in lines for at, text in enumerate(line[1:]) if f"#{at}#" in text] == [at for at, _ in steps]
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=50)
