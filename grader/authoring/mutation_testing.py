@@ -51,7 +51,8 @@ class MutationTest:
         """A tally, and the problems. Only the mutants of `sound` references, which have full marks, show anything."""
         marked = {(mark.reference, mark.mutant) for mark in self._marks}
         fates = (fate for future in self._fates for fate in future.result())
-        problems, unexplained, caught, total = list(self._faulty_marks()), [], 0, 0
+        problems, unexplained = list(self._faulty_marks()), []
+        caught = equivalent = total = 0
         for (path, mutant), fate in zip(self._mutants, fates, strict=True):
             if path not in sound:
                 continue
@@ -63,13 +64,16 @@ class MutationTest:
             elif fate and key in marked:
                 text = f"is marked in {EQUIVALENTS}, but fails {fate}. Delete the mark, or fix the check."
                 problems.append(_shown(path, mutant, text))
-            elif not fate and key not in marked:
+            elif key in marked:
+                equivalent += 1
+            elif not fate:
                 problems.append(_shown(path, mutant, "keeps full marks."))
                 unexplained.append(key)
         if unexplained:
             text = "Add a check that catches each mutant above. If one is still right, add its entry here and say why:"
             problems.append(Problem(self._marks_file, f"{text}\n\n{entries_to_paste(unexplained)}\n"))
-        return f"{caught} of {count(total, 'mutant')} caught.", problems
+        rest = f", and {equivalent} marked as equivalent" if equivalent else ""
+        return f"{caught} of {count(total, 'mutant')} caught{rest}.", problems
 
     def _faulty_marks(self) -> Iterator[Problem]:
         names: dict[str, list[str]] = {path.name: [] for path in self._references}

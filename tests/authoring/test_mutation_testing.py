@@ -45,7 +45,8 @@ def test_a_survivor_is_shown_until_its_entry_is_pasted_with_a_reason(cli, course
     entry = re.search(r"^- reference.*?reason: ''$", done.stdout, re.MULTILINE | re.DOTALL)[0]
     write(solutions / "equivalent.yaml", entry.replace("''", "Each result is waited for."))
     edit(reference, "    pool = ", "    keys = list(keys)\n    pool = ")
-    assert run().returncode == 0
+    done = run()
+    assert done.returncode == 0 and "1 marked as equivalent" in done.stdout
 
 
 def test_a_mark_needs_a_reason_and_a_mutant_that_survives(solutions, problems):
