@@ -25,6 +25,7 @@ from grader.submission.workspace import Workspace
 
 MAX_SHOWN_BYTES = 2 * MAX_BYTES  # of all files together
 MAX_NAME = 240
+MIN_DELETION_BYTES = 100
 _PLAIN_PATH = re.compile(r"([^./\\:][^/\\:]*/)*[^./\\:][^/\\:]*")  # relative, and with no hidden part
 _MODULE_PATH = re.compile(r"([A-Za-z_]\w*/)*[A-Za-z_]\w*\.py")
 _PROVIDED = "This file is provided. A grading uses the course's own copy."
@@ -96,7 +97,7 @@ class Answers:
             new = text.encode("utf-8-sig" if old and old.startswith(codecs.BOM_UTF8) else "utf-8")
             if len(new) > MAX_BYTES:
                 raise UsageError(f"{name} was not saved, as it exceeds {MAX_BYTES // 10**6} MB. Make it shorter.")
-            if keep_old and old is not None:
+            if old is not None and (keep_old or _deletes_much(old, new, exercise)):
                 self._copies[exercise.id, name, _version(new)] = self.keep(exercise, name, old)
             with replacing(path) as draft:
                 if old is not None:
@@ -174,6 +175,11 @@ def _is_students(exercise: Exercise, name: str) -> bool:
         return False
     is_kept = bool(project_paths([name])) if project else name.lower().endswith(".py")
     return is_kept and name.lower() not in map(str.lower, courses)
+
+
+def _deletes_much(old: bytes, new: bytes, exercise: Exercise) -> bool:
+    """The page saves without being asked, so a slip after "select all" must not cost the work."""
+    return len(old) - len(new) > max(len(new), MIN_DELETION_BYTES) and old not in exercise.stub_files.values()
 
 
 def _as_file(name: str, content: bytes | None, read_only: str, copy: str = "") -> File:

@@ -58,6 +58,8 @@ class Worker:
 
     def _run(self, job: Job) -> Outcome:
         exercise, answer = Course(Path(job.course)).exercise(job.exercise), Path(job.answer)
+        if not answer.exists():
+            return NotGraded(f"{answer} is not there. Put it back, or reset the exercise to get the stub.")
         plan, sandbox = self._sandbox_for(job, exercise)
         if job.warm_up:
             check_suite(exercise)  # this imports most of what a grading needs

@@ -116,6 +116,13 @@ def test_a_file_that_the_editor_would_damage_is_read_only(answers, work, content
     assert (work / "ex3" / ANSWER).read_bytes() == content
 
 
+def test_a_save_that_deletes_most_of_the_work_keeps_a_copy(answers, work):
+    lines = [f"step_{number}()\n" for number in range(30)]
+    for text in ["x", "".join(lines), "".join(lines[:-5]), "y"]:
+        type_over(answers, text)
+    assert [path.read_text() for path in work.glob("ex3/.earlier/*")] == ["".join(lines[:-5])]
+
+
 def test_an_edit_that_comes_during_a_save_is_not_overwritten(answers, work, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: write(work / "ex3" / ANSWER, "theirs"))
     with pytest.raises(Conflict):

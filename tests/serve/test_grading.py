@@ -77,6 +77,8 @@ def test_without_docker_own_work_runs_locally_and_a_cloned_repository_not_at_all
     server = serve(options=["--no-browser"], env=no_docker)
     write(server.work / "ex3/cruncher.py", RIGHT)
     assert "Graded without Docker" in server.grade("ex3")["checks"]
+    (server.work / "ex2/indexer.py").unlink()
+    assert "is not there" in server.grade("ex2")["details"]
     (server.work / "ex3/.git").mkdir()
     refused = server.grade("ex3")
     assert "Not graded" in refused["verdict"] and "runs only in Docker" in refused["details"]

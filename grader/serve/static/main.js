@@ -50,7 +50,7 @@ async function refresh() {
   const state = await synchronise(exercise);
   dismiss("server");
   if (state.has_answer) dismiss("missing");
-  else notify("missing", `Your answer to ${exercise} is no longer on disk. Reset brings back the stub.`, {});
+  else notify("missing", `Your answer is no longer on disk. Look in ${exercise}/.earlier, or reset to the stub.`, {});
   await followState(exercise, state);
 }
 
