@@ -1,93 +1,170 @@
-UNEVEN = [1.3, 0.3, 0.9, 0.6, 1.1]
-AMPLE = 10
+import random
+import time
+from typing import NamedTuple
+
+from grader.suite import LoggedCall
 
 
-def poll(submission, urls, bodies, timeout=AMPLE, too_slow=()):
+class Page(NamedTuple):
+    latency: float
+    pieces: int = 1
+    text: str = "{}"  # its secret goes between the braces
+
+    def __str__(self):
+        return f"{self.latency:g} s" + (f" in {self.pieces} pieces" if self.pieces > 1 else "")
+
+
+class Reply(NamedTuple):
+    number: int
+    request: LoggedCall
+    report: LoggedCall
+
+
+class Listener:
+    def __init__(self, urls):
+        self.urls, self.heard = urls, []
+
+    def on_reply(self, url, body):
+        if url not in self.urls:
+            raise ValueError(f"on_reply takes one of the URLs first, not {url!r:.60}")
+        if url in self.heard:
+            time.sleep(0.5)  # or a loop that reports it again and again would never let time pass
+        self.heard.append(url)
+
+
+UNEVEN = [Page(latency) for latency in (1.3, 0.3, 0.9, 0.6, 1.1)]
+LONG = "é" * 20_000 + "{}"
+
+
+def poll(submission, web, pages, timeout=10, about="", second_call_from=None):
     """Each URL must be reported once, with its body, or with None if it is too slow."""
-    run = submission.call("poll_all", urls, timeout, driver="listen")
-    heard = run.result
-    assert isinstance(heard, list) and len(heard) == len(urls), "wrong-result: The replies could not be checked."
-    for at, (reports, body) in enumerate(zip(heard, bodies, strict=True)):
-        in_time = at not in too_slow
-        assert reports == [body if in_time else None], what_is_wrong(at + 1, reports, body, in_time)
-    return run
+    # In no order, so that sorting the URLs does not help.
+    paths = [f"/status/{number * 37 % 101}" for number in range(1, len(pages) + 1)]
+    bodies = [page.text.format(web.secret(f"reply {number}")) for number, page in enumerate(pages, 1)]
+    urls = [
+        web.page(path, body, page.latency, pieces=page.pieces)
+        for path, body, page in zip(paths, bodies, pages, strict=True)
+    ]
+    about = about or f"the replies take {', '.join(map(str, pages))}; the timeout is {timeout:g} s"
+    on_reply = Listener(urls).on_reply
+    if second_call_from:
+        calls = [[part, on_reply, timeout] for part in (urls[:second_call_from], urls[second_call_from:])]
+        run = submission.call_in_turn("poll_all", *calls, about=about)
+    else:
+        run = submission.call("poll_all", urls, on_reply, timeout, about=about)
+    run.name_rows(lambda call: f"URL {paths.index(call.key) + 1}" if call.key in paths else "")
+    requests, replies = {call.key: call for call in reversed(run.work)}, []
+    for number, (page, path, url, body) in enumerate(zip(pages, paths, urls, bodies, strict=True), 1):
+        reports = [call for call in run.calls("on_reply") if call.arguments[0] == url]
+        expected = body if page.latency < timeout else None
+        assert [call.arguments[1] for call in reports] == [expected], fault(run, number, reports, expected, bodies)
+        request = requests.get(path)
+        assert request and (expected is None or request.end <= reports[0].start), (
+            f"wrong-result: URL {number} was reported{reports[0].at}, but your code had not got its reply."
+        )
+        replies.append(Reply(number, request, reports[0]))
+    return run, replies
 
 
-def what_is_wrong(number, reports, body, in_time):
-    if not isinstance(reports, list) or not reports:
-        return f"wrong-result: on_reply was never called for URL {number}."
-    if isinstance(reports[0], str) and len(reports[0]) < len(body):
-        return f"partial-read: URL {number} was reported with {len(reports[0])} of its {len(body)} characters."
+def fault(run, number, reports, expected, bodies):
+    if not reports:
+        calls = run.calls("on_reply")
+        if again := [
+            call for at, call in enumerate(calls) if call.arguments[0] in [c.arguments[0] for c in calls[:at]]
+        ]:
+            return f"wrong-result: URL {number} was never reported, but another was reported twice{again[0].at}."
+        return f"wrong-result: poll_all returned{run.at.returned}, but had not called on_reply for URL {number}."
+    got, at, body = reports[0].arguments[1], reports[0].at, bodies[number - 1]
+    if isinstance(got, str) and len(got) < len(body) and not (got and got in bodies):
+        return f"partial-read: URL {number} was reported{at} with {len(got)} of its {len(body)} characters."
     if len(reports) > 1:
-        return f"wrong-result: on_reply was called {len(reports)} times for URL {number}."
-    if not in_time:
-        return f"missed-deadline: URL {number} took longer than the timeout, but was not reported as None."
-    if reports[0] is None:
-        return f"wrong-result: URL {number} answered in time, but was reported as None."
-    return f"wrong-result: What on_reply got for URL {number} is not its body, as a str."
+        return (
+            f"wrong-result: on_reply was called {len(reports)} times for URL {number}, the second time{reports[1].at}."
+        )
+    if expected is None:
+        waited = run.at.waiting(0, reports[0].start)
+        return f"missed-deadline: URL {number} took longer than the timeout, but your code kept waiting{waited}."
+    if got is None:
+        return f"wrong-result: URL {number} answered in time, but was reported as None{at}."
+    return f"wrong-result: What on_reply got for URL {number}{at} is not its body, as a str."
 
 
-def reported_at(run, at):
-    return dict(run.marks).get(f"reply {at + 1} reported", AMPLE)
-
-
-def assert_prompt(run, paths):
-    arrived = {piece.key: piece.end for piece in run.work}
-    delays = [reported_at(run, at) - arrived.get(path, 0) for at, path in enumerate(paths)]
-    number, delay = delays.index(max(delays)) + 1, max(delays)
-    assert run.measure("longest delay", max(0, delay), "s") <= 0.1, (
-        f"late-reply: Reply {number} was complete, but lay unreported for {delay:.2f} s while your code waited{{at}}."
+def check_prompt(run, replies):
+    number, request, report = max(replies, key=lambda reply: reply.report.start - reply.request.end)
+    assert run.measure("longest delay", report.start - request.end, "s") <= 0.1, (
+        f"late-reply: Reply {number} was complete at {request.end:.2f} s, but your code"
+        f" waited{run.at.waiting(request.end, report.start)} and reported it at {report.start:.2f} s."
     )
 
 
+def random_pages(chance, latencies):
+    return [Page(latency, chance.choice([1, 1, 2, 7])) for latency in chance.sample(latencies, chance.randint(2, 5))]
+
+
 def test_replies(submission, web):
-    pages = web.pages(5, latency=UNEVEN)
-    run = poll(submission, pages.urls, pages.bodies)
-    assert run.repeats == 0
+    def check(case):
+        run, _ = poll(submission, web, **case)
+        assert run.repeats == 0
+        return run
+
+    if float(check({"pages": UNEVEN}).most_threads) > 1:
+        return  # it meets neither aim, and a finding about the rarer cases would only distract from that
+    odd = [Page(0.2, text=""), Page(0), Page(0.2, text=" {}\r\n\r\nmore\n")]
+    cases = [
+        {"pages": [], "about": "there are no URLs"},
+        {"pages": odd, "about": "an empty body, a reply that comes at once, and a body with an empty line in it"},
+        {"pages": UNEVEN[1:], "second_call_from": 2, "about": "two calls in one process, with two URLs each"},
+    ]
+    submission.for_each(cases, check)
 
 
 def test_overlap(submission, web):
-    pages = web.pages(5, latency=UNEVEN)
-    run = poll(submission, pages.urls, pages.bodies)
+    run, _ = poll(submission, web, UNEVEN)
     assert run.elapsed < 3.9
     assert run.most_threads <= 1
 
 
 def test_many(submission, web):
-    pages = web.pages(40, latency=[0.5 + at % 2 / 2 for at in range(40)])
-    run = poll(submission, pages.urls, pages.bodies)
+    run, _ = poll(submission, web, [Page(0.5), Page(1)] * 20, about="40 replies, which take 0.5 s and 1 s in turn")
     assert run.elapsed < 1.2
     assert run.most_threads <= 1
 
 
 def test_prompt(submission, web):
-    pages = web.pages(5, latency=UNEVEN)
-    assert_prompt(poll(submission, pages.urls, pages.bodies), pages.paths)
+    check_prompt(*poll(submission, web, UNEVEN))
+    check_prompt(*poll(submission, web, [Page(1), *[Page(0.4)] * 12], about="a reply of 1 s, and 12 of 0.4 s"))
 
 
 def test_pieces(submission, web):
     # The slow reply begins first, so that reading it to its end holds up the others.
-    slow = web.pages(1, latency=1.9, pieces=17, size=20_000)
-    quick = web.pages(2, latency=[0.8, 1.25], pieces=3, size=20_000)
-    run = poll(submission, slow.urls + quick.urls, slow.bodies + quick.bodies)
-    assert_prompt(run, slow.paths + quick.paths)
+    check_prompt(*poll(submission, web, [Page(1.9, 17, LONG), Page(0.8, 3, LONG), Page(1.25, 3, LONG)]))
+    # Short replies are cut inside their headers, and the long one is more than one `recv` takes.
+    check_prompt(*poll(submission, web, [Page(0.9, 30), Page(0.5, 7), Page(0.3, 1, "é" * 20_000 + LONG)]))
 
 
 def test_idle(submission, web):
-    pages = web.pages(5, latency=UNEVEN)
-    run = poll(submission, pages.urls, pages.bodies)
+    run, _ = poll(submission, web, [Page(4), Page(0.3), Page(0.9, 3), Page(0.6), Page(1.1)])
     assert run.wakeups <= 5
 
 
 def test_timeout(submission, web):
-    pages = web.pages(3, latency=[0.4, 5.0, 1.1])
-    # No piece arrives near the deadline, so the loop has to wake by itself.
-    dripping = web.pages(1, latency=3.6, pieces=8)
-    paths, too_slow = pages.paths + dripping.paths, [1, 3]
-    run = poll(submission, pages.urls + dripping.urls, pages.bodies + dripping.bodies, 1.5, too_slow)
-    asked = {piece.key: piece.start for piece in run.work}
-    waits = [reported_at(run, at) - asked.get(paths[at], 0) for at in too_slow]
-    assert run.measure("gave up after", max(waits), "s") <= 1.7, (
-        f"missed-deadline: With a timeout of 1.5 s, a URL was given up after {max(waits):.2f} s."
-    )
-    assert min(waits) >= 1.4, f"missed-deadline: With a timeout of 1.5 s, a URL had only {min(waits):.2f} s."
+    def check(case):
+        pages, timeout = case
+        run, replies = poll(submission, web, pages, timeout)
+        given_up = [reply for reply in replies if reply.report.arguments[1] is None]
+        for number, request, report in given_up:
+            waited = round(report.start - request.start, 6)
+            was = f"missed-deadline: With a timeout of {timeout:g} s, URL {number} was given up after {waited:.2f} s"
+            assert waited <= timeout + 0.2, f"{was}: your code waited{run.at.waiting(timeout, report.start)}."
+            assert waited >= round(timeout - 0.1, 6), f"{was}{report.at}."
+
+    chance = random.Random(5)
+    cases = [
+        # No piece arrives near the deadline, so the loop has to wake by itself.
+        ([Page(0.4), Page(5), Page(1.1), Page(3.6, 8, LONG)], 1.5),
+        # The loop is never idle for long, so it has to look at the clock although sockets are ready.
+        ([Page(2, 60), Page(0.55), Page(2)], 0.7),
+        ([Page(3)] * 3, 0.3),
+        *(([*random_pages(chance, [0, 0.2, 0.5, 0.85, 1.25, 2, 3]), Page(1.6)], 1) for _ in range(2)),
+    ]
+    submission.for_each(cases, check)

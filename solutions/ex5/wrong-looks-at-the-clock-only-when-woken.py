@@ -14,7 +14,7 @@ def poll_all(urls, on_reply, timeout):
         selector.register(connection, selectors.EVENT_READ, (url, bytearray()))
     deadline = time.monotonic() + timeout
     while selector.get_map() and time.monotonic() < deadline:
-        for key, _ in selector.select(timeout):
+        for key, _ in selector.select(timeout):  # here
             url, response = key.data
             if piece := key.fileobj.recv(4096):
                 response += piece

@@ -19,6 +19,6 @@ def poll_all(urls, on_reply, timeout):
             responses[key.data] = key.fileobj.recv(65536)
             selector.unregister(key.fileobj)
             key.fileobj.close()
-            on_reply(key.data, body_of(responses.pop(key.data)))
+            on_reply(key.data, body_of(responses.pop(key.data)))  # here
     for url in responses:
         on_reply(url, None)

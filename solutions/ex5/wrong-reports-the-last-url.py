@@ -21,6 +21,6 @@ def poll_all(urls, on_reply, timeout):
             if not piece:
                 selector.unregister(key.fileobj)
                 key.fileobj.close()
-                on_reply(url, body_of(responses.pop(key.data)))
+                on_reply(url, body_of(responses.pop(key.data)))  # here
     for url in responses:
         on_reply(url, None)

@@ -12,7 +12,7 @@ def poll_all(urls, on_reply, timeout):
         connection.sendall(request_for(url))
         selector.register(connection, selectors.EVENT_READ, url)
         responses[url] = b""
-    while responses and (ready := selector.select(timeout)):
+    while responses and (ready := selector.select(timeout)):  # here
         for key, _ in ready:
             piece = key.fileobj.recv(4096)
             responses[key.data] += piece
