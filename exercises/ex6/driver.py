@@ -1,90 +1,49 @@
-"""The fibers that a scheduler is given. Each shows when it runs by doing a step."""
+"""Makes the fibers. They know nothing in advance: each asks the suite for its next step whenever it runs."""
 
+import time
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from fiber_api import Fiber, Sleep, Suspend, do_step
+from fiber_api import Fiber, Sleep, Suspend
 
-NewScheduler = Callable[[], Any]
-SETTLING_SECONDS = 0.05  # by then the other fiber is suspended, whichever began first
-
-
-def follow(new_scheduler: NewScheduler, scripts: list[list[str | float | None]]) -> bool:
-    """A fiber for each script, in which a string is a step, a number a sleep, and None a bare yield.
-
-    Returns whether any began before `run`.
-    """
-    begun = False
-
-    def fiber(script: list[str | float | None]) -> Fiber:
-        nonlocal begun
-        begun = True
-        for line in script:
-            if isinstance(line, str):
-                do_step(line)
-            else:
-                yield None if line is None else Sleep(line)
-
-    scheduler = new_scheduler()
-    for script in scripts:
-        scheduler.spawn(fiber(script))
-    too_soon = begun
-    scheduler.run()
-    return too_soon
+NextStep = Callable[[str, object, bool], tuple[Any, ...]]
 
 
-def converse(new_scheduler: NewScheduler, steps: list[str], values: list[object]) -> list[object]:
-    """Two fibers take turns at resuming each other, with each step's result and then with each of the values.
+def play(new_scheduler: Callable[[], Any], next_step: NextStep) -> None:
+    schedulers: dict[int, Any] = defaultdict(new_scheduler)
+    fibers: dict[str, Fiber] = {}
+    began = {clock: getattr(time, clock)() for clock in ("monotonic", "time")}
 
-    Returns what they got. Both lists are of even length. The second fiber ends up suspended for good.
-    """
-    received: list[object] = []
+    def follow(name: str, scheduler: Any) -> Fiber:
+        received, was_raised = None, False
+        while True:
+            step, received, was_raised = next_step(name, received, was_raised), None, False
+            match step:
+                case "yield", times:
+                    for _ in range(times):
+                        yield
+                case "sleep", seconds:
+                    yield Sleep(seconds)
+                case "sleep until", moment, clock:
+                    yield Sleep(max(0, began[clock] + moment - getattr(time, clock)()))
+                case ("suspend",):
+                    try:
+                        received = yield Suspend()
+                    except Exception as error:
+                        received, was_raised = error, True
+                case "spawn", other:
+                    fibers[other] = follow(other, scheduler)
+                    scheduler.spawn(fibers[other])
+                case "resume", other, value:
+                    scheduler.resume(fibers[other], value)
+                case "throw", other, value:
+                    scheduler.throw(fibers[other], value)
+                case "use scheduler", number:
+                    scheduler = schedulers[number]
+                case ("run",):
+                    scheduler.run()
+                case _:
+                    return
 
-    def asker() -> Fiber:
-        scheduler.spawn(answering)
-        yield Sleep(SETTLING_SECONDS)
-        for step in steps[0::2]:
-            scheduler.resume(answering, do_step(step))
-            received.append((yield Suspend()))
-        for value in values[0::2]:
-            scheduler.resume(answering, value)
-            received.append((yield Suspend()))
-
-    def answerer() -> Fiber:
-        for step in steps[1::2]:
-            received.append((yield Suspend()))
-            scheduler.resume(asking, do_step(step))
-        for value in values[1::2]:
-            received.append((yield Suspend()))
-            scheduler.resume(asking, value)
-        received.append((yield Suspend()))
-
-    scheduler, asking, answering = new_scheduler(), asker(), answerer()
-    scheduler.spawn(asking)
-    scheduler.run()
-    return received
-
-
-def interrupt(new_scheduler: NewScheduler, step: str, recovery: str) -> list[str]:
-    """One fiber throws an error into another, which catches it and carries on. Returns what that one saw."""
-    seen: list[str] = []
-
-    def waiter() -> Fiber:
-        try:
-            yield Suspend()
-        except LookupError as error:
-            seen.append(str(error))
-            yield Sleep(SETTLING_SECONDS)
-            seen.append(do_step(recovery))
-
-    def thrower() -> Fiber:
-        yield Sleep(SETTLING_SECONDS)
-        scheduler.throw(waiting, LookupError(do_step(step)))
-        if seen:
-            seen.insert(0, "too soon")
-
-    scheduler, waiting = new_scheduler(), waiter()
-    scheduler.spawn(waiting)
-    scheduler.spawn(thrower())
-    scheduler.run()
-    return seen
+    next(follow("main", schedulers[1]), None)  # the main program never yields

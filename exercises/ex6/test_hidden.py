@@ -1,126 +1,290 @@
+import random
+import time
 from itertools import pairwise
 
+from grader.suite import SubmissionError
+
+# A script is a list of steps, which driver.py carries out. A number is so many seconds of work before the next step.
+YIELD, SUSPEND, RUN, END = ("yield", 1), ("suspend",), ("run",), ("end",)
+SETTLE = "sleep", 0.05  # by then the other fibers are suspended, whichever began first
 # Fibers fall asleep in another order than they are due, and again while others sleep.
-NAPS = [[0.9, 0.45], [0.2, 0.33], [1.15], [0.65, 0.12]]
-FALSY = [0, "", None, []]
+NAPS = {"A": [0.9, 0.45], "B": [0.2, 0.33], "C": [1.15], "D": [0.65, 0.12]}
 
 
-def stage(workload, count, cost=0.002, failing=()):
-    return workload.jobs(count, cost=[cost] * count, failing=failing, cpu=False, noun="step")
+class Scripts:
+    def __init__(self, scripts):
+        self.left = {name: list(script) for name, script in scripts.items()}
+
+    def next_step(self, fiber: str, received, was_raised: bool):
+        script = self.left.get(fiber, [])
+        if script and isinstance(script[0], float):
+            time.sleep(script.pop(0))
+        step = script.pop(0) if script else END
+        if isinstance(step, Exception):
+            raise step
+        return step
 
 
-def follow(submission, scripts):
-    """Every step must be done. Returns the run, and each step's piece of work."""
-    run = submission.call("Scheduler", scripts, driver="follow")
-    done = {piece.key: piece for piece in run.work if piece.fate == "answers"}
-    for number, script in enumerate(scripts, 1):
-        finished = all(line in done for line in script if isinstance(line, str))
-        assert finished, f"fiber-dropped: run() returned before fiber {number} had come to its end."
-    return run, done
+def name_of(call):
+    return call.arguments[0]
 
 
-def sleep_through(submission, workload, all_naps=NAPS, cost=0.002):
-    """Returns the run, and for each sleep its length as asked and as it was."""
-    steps = [stage(workload, len(naps) + 1, cost).inputs for naps in all_naps]
-    scripts = [
-        [own[0], *(line for pair in zip(naps, own[1:], strict=True) for line in pair)]
-        for own, naps in zip(steps, all_naps, strict=True)
+def action_of(call):
+    return call.result[0] if call.result else "fail"
+
+
+def in_words(step):
+    if isinstance(step, float):
+        return f"works {step:g} s"
+    if isinstance(step, Exception):
+        return f"raises {type(step).__name__}"
+    return {"sleep": "sleeps {:g} s", "spawn": "spawns {}", "throw": "throws into {}"}.get(
+        step[0], f"{step[0]}s"
+    ).format(*step[1:])
+
+
+def start(submission, scripts, about=""):
+    """Unless there is a script for main, it spawns the fibers that no other does, and calls run()."""
+    children = [
+        step[1] for script in scripts.values() for step in script if isinstance(step, tuple) and step[0] == "spawn"
     ]
-    run, done = follow(submission, scripts)
-    sleeps = [
-        (nap, done[after].start - done[before].end)
-        for own, naps in zip(steps, all_naps, strict=True)
-        for nap, (before, after) in zip(naps, pairwise(own), strict=True)
-    ]
-    for asked, slept in sleeps:
-        assert slept >= asked - 0.05, f"pause-skipped: A fiber asked to sleep {asked} s, and ran after {slept:.2f} s."
-    return run, sleeps
+    main = [*(("spawn", name) for name in scripts if name not in children), RUN]
+    about = about or "; ".join(f"{name} {', '.join(map(in_words, script))}" for name, script in scripts.items())
+    run = submission.call("Scheduler", Scripts({"main": main, **scripts}).next_step, driver="play", about=about)
+    run.name_rows(lambda call: "" if name_of(call) == "main" else f"fiber {name_of(call)}")
+    return run
 
 
-def assert_sleeps_overlap(run):
-    assert run.elapsed < 3.5, "sequential: The fibers slept one after another: the whole scheduler waited{at}."
-    assert run.most_threads <= 1
+def play(submission, scripts, about=""):
+    """Each fiber must run as far as it can, and no further."""
+    run = start(submission, scripts, about)
+    latest, wakers = {}, {}
+    for call in run.work:
+        name = name_of(call)
+        if name in latest and action_of(latest[name]) == "suspend":
+            check_woken(call, wakers.pop(name, None))
+        if action_of(call) in ("resume", "throw"):
+            wakers[call.result[1]] = call
+        latest[name] = call
+    for name in ["main", *scripts]:
+        last, waker = latest.get(name), wakers.get(name)
+        at = last.at if last else run.at.returned
+        assert not (waker and action_of(waker) == "throw"), (
+            f"error-swallowed: The error given to throw() never reached fiber {name}, which last ran{at}."
+        )
+        assert last and not waker and action_of(last) in ("end", "suspend"), (
+            f"fiber-dropped: run() returned, but fiber {name} never began{at}."
+            if not last
+            else f"fiber-dropped: run() returned too soon. Fiber {name} last ran{at}, and"
+            f" {'was resumed' if waker else 'yielded'} at {(waker or last).end:.2f} s, but it never had another turn."
+        )
+    for before, due, after in sleeps_in(run):
+        assert after.start >= due - 0.05, (
+            f"pause-skipped: Fiber {name_of(after)} asked to sleep {due - before.end:.2f} s, but the scheduler"
+            f" went on{run.at.waiting(before.end, after.start)}{after.at} after {after.start - before.end:.2f} s."
+        )
+    return run
 
 
-def assert_on_time(run, sleeps):
-    asked, slept = max(sleeps, key=lambda sleep: sleep[1] - sleep[0])
-    assert run.measure("overslept", max(0, slept - asked), "s") <= 0.1, (
-        f"overslept: A fiber asked to sleep {asked} s, and ran after {slept:.2f} s: the scheduler was waiting{{at}}."
+def outcome(value, is_raised):
+    if isinstance(value, Exception):
+        names = value.types[:1] if isinstance(value, SubmissionError) else [type(value).__name__]
+        value = f"{''.join(names)}: {value}"
+    return {"raises" if is_raised else "gives": value}
+
+
+def check_woken(call, waker):
+    name, received, was_raised = call.arguments
+    assert waker, f"value-lost: Fiber {name} was suspended, and nobody resumed it, but it was continued{call.at}."
+    action, _, value = waker.result
+    assert outcome(received, was_raised) == outcome(value, action == "throw"), (
+        f"error-swallowed: Fiber {name} was continued{call.at}, but the error given to throw() was not raised in it."
+        if action == "throw"
+        else f"value-lost: Fiber {name} was continued{call.at}, but did not get the value given to resume()."
     )
 
 
-def what_was_lost(received, sent):
-    if not isinstance(received, list):
-        return ""
-    for got, value in zip(received, sent, strict=False):
-        if got != value and value in FALSY:
-            instead = "None" if got is None else "another value"
-            return f"value-lost: A fiber was resumed with {value!r}, but its `yield Suspend()` gave {instead}."
-        if got != value:
-            return "value-lost: A fiber's `yield Suspend()` did not give the value that it was resumed with."
-    if len(received) > len(sent):
-        return "value-lost: A suspended fiber was continued, though nobody had resumed it."
-    return "fiber-dropped: run() returned while a fiber that was spawned or resumed had not had its turn."
+def sleeps_in(run):
+    """For each sleep: the step that asked for it, when it is due, and the fiber's next step."""
+    for name in dict.fromkeys(map(name_of, run.calls())):
+        for before, after in pairwise(call for call in run.calls() if name_of(call) == name):
+            if action_of(before) in ("sleep", "sleep until"):
+                seconds = before.result[1]
+                yield before, before.end + seconds if action_of(before) == "sleep" else max(before.end, seconds), after
 
 
-def test_overlap(submission, workload):
-    run, _ = sleep_through(submission, workload)
-    assert_sleeps_overlap(run)
-
-
-def test_on_time(submission, workload):
-    run, sleeps = sleep_through(submission, workload)
-    assert_sleeps_overlap(run)
-    assert_on_time(run, sleeps)
-    # Steps that take no time, so that these fibers are due at the very same moment.
-    assert_on_time(*sleep_through(submission, workload, [[0.3, 0.2]] * 3, cost=0))
-
-
-def test_turns(submission, workload):
-    steps = stage(workload, 9, cost=0.02).inputs
-    scripts = [[line for step in steps[first::3] for line in (step, None)] for first in range(3)]
-    run, _ = follow(submission, scripts)
-    assert run.result is False, "not-queued: A fiber began inside spawn(), before run() was called."
-    turns = [steps.index(piece.key) % 3 + 1 for piece in run.work]
-    assert turns == [1, 2, 3] * 3, f"unfair: Three fibers that yield after each step ran in the order {turns}."
-
-
-def test_no_starvation(submission, workload):
-    before, after = stage(workload, 2).inputs
-    busy = [line for step in stage(workload, 16, cost=0.03).inputs for line in (step, None)]
-    run, done = follow(submission, [[before, 0.1, after], busy])
-    slept = done[after].start - done[before].end
-    assert slept >= 0.05, f"pause-skipped: A fiber asked to sleep 0.1 s, and ran after {slept:.2f} s."
-    if done[after].start > done[busy[0]].start:  # a scheduler that sleeps with the fiber fails the aims for it
-        assert run.measure("overslept", max(0, slept - 0.1), "s") <= 0.2, (
-            f"unfair: A fiber asked to sleep 0.1 s, and ran after {slept:.2f} s, though the other kept yielding."
+def check_only_queues(run, action):
+    for call, following in pairwise(run.calls()):
+        assert action_of(call) != action or name_of(following) == name_of(call), (
+            f"not-queued: Fiber {name_of(following)} ran inside {action}(){following.at}, which may only queue it."
         )
 
 
+def napping(naps):
+    return {name: [step for nap in own for step in (0.01, ("sleep", nap))] for name, own in naps.items()}
+
+
+def check_sleeps_overlap(submission):
+    run = play(submission, napping(NAPS), "A sleeps 0.9 and 0.45 s, B 0.2 and 0.33 s, C 1.15 s, D 0.65 and 0.12 s")
+    assert run.elapsed < 3.5, "sequential: The fibers slept one after another: the whole scheduler waited{at}."
+    assert run.most_threads <= 1
+    return run
+
+
+def test_overlap(submission):
+    check_sleeps_overlap(submission)
+
+
+def test_on_time(submission):
+    def check_on_time(run):
+        def lateness(sleep):
+            """No scheduler can help the time for which another fiber works."""
+            _, due, after = sleep
+            return after.start - due - sum(max(0, min(c.end, after.start) - max(c.start, due)) for c in run.calls())
+
+        _, due, after = latest = max(sleeps_in(run), key=lateness)
+        assert run.measure("overslept", max(0, lateness(latest)), "s") <= 0.1, (
+            f"overslept: Fiber {name_of(after)} was due at {due:.2f} s, but the scheduler"
+            f" waited{run.at.waiting(due, after.start)} until {after.start:.2f} s."
+        )
+
+    def random_scripts(chance):
+        def script():
+            naps = chance.choices([0, 0.05, 0.3, 0.7, 1], k=2)
+            return [step for nap in naps for step in (chance.choice([0.0, 0.01, 0.25]), ("sleep", nap))]
+
+        return {name: script() for name in "ABCD"}
+
+    check_on_time(check_sleeps_overlap(submission))
+    at_once = [("sleep", 0.2), ("sleep until", 0.5, "monotonic"), ("sleep until", 0.8, "time")]
+    chance = random.Random(6)
+    cases = [
+        (dict.fromkeys("ABCD", at_once), "four fibers are all due at the same moment, three times"),
+        # A is overdue when the scheduler next looks, and the time that it read before B's turn is out of date.
+        ({"A": [("sleep", 0.1)], "B": [0.3, ("sleep", 0.2), 0.3, ("sleep", 0.4)]},),
+        *((random_scripts(chance),) for _ in range(2)),
+    ]
+    submission.for_each(cases, lambda case: check_on_time(play(submission, *case)))
+
+
+def test_turns(submission):
+    def check(scripts, about=""):
+        run = play(submission, scripts, about)
+        check_only_queues(run, "spawn")
+        queue, begun = [], set()
+        for call in run.calls():
+            if (name := name_of(call)) in queue:
+                # A new fiber has to wait only for the new ones before it.
+                ahead = [other for other in queue[: queue.index(name)] if name in begun or other not in begun]
+                assert not ahead, f"unfair: Fiber {name} got a turn{call.at}, but {ahead[0]} was queued before it."
+                queue.remove(name)
+            begun.add(name)
+            queue += {"yield": [name], "spawn": (call.result or ())[1:]}.get(action_of(call), [])
+
+    check({name: [0.02, YIELD] * 3 for name in "ABC"}, "A, B and C each work 0.02 s and yield, three times")
+    cases = [
+        {"A": [YIELD], "B": [0.02], "C": [YIELD, YIELD, YIELD], "D": [0.02], "E": [YIELD, YIELD]},
+        {
+            "A": [("spawn", "C"), ("spawn", "D"), YIELD, YIELD],
+            "B": [YIELD, ("spawn", "E")],
+            "C": [YIELD],
+            "D": [0.02],
+            "E": [YIELD],
+        },
+    ]
+    submission.for_each(cases, check)
+
+    main = [("spawn", "A"), ("use scheduler", 2), ("spawn", "B"), RUN, ("spawn", "C"), RUN, ("use scheduler", 1), RUN]
+    about = "scheduler 1 gets fiber A, which yields 1,200 times; scheduler 2 runs B, and then runs C; then 1 runs"
+    run = play(submission, {"main": main, "A": [("yield", 1200)], "B": [YIELD], "C": [YIELD]}, about)
+    last_run = [call for call in run.calls() if action_of(call) == "run"][-1]
+    early = [call for call in run.calls()[: last_run.number] if name_of(call) == "A"]
+    assert not early, f"not-queued: Fiber A ran{early[0].at} before run() was called on its own scheduler."
+
+
+def test_no_starvation(submission):
+    def check(case):
+        about, busy = case
+        run = play(submission, {"A": [0.01, ("sleep", 0.15)], **busy}, f"A sleeps 0.15 s, while {about}")
+        _, due, after = next(sleep for sleep in sleeps_in(run) if name_of(sleep[0]) == "A")
+        assert run.measure("overslept", max(0, after.start - due), "s") <= 0.2, (
+            f"unfair: Fiber A was due at {due:.2f} s, but others got all the turns{after.at} until {after.start:.2f} s."
+        )
+
+    def resuming(other):
+        return [0.03, ("resume", other, None), SUSPEND] * 8
+
+    cases = [
+        ("B works 0.03 s and yields, 16 times", {"B": [0.03, YIELD] * 16}),
+        (
+            "B and C work 0.03 s and resume each other, 8 times",
+            {"B": [SETTLE, *resuming("C")], "C": [SUSPEND, *resuming("B")]},
+        ),
+    ]
+    submission.for_each(cases, check)
+
+
 def test_values(submission, workload):
-    steps = stage(workload, 4, cost=0.02)
-    run = submission.call("Scheduler", steps.inputs, FALSY, driver="converse")
-    sent = [*steps.results, *FALSY]
-    assert run.result == sent, what_was_lost(run.result, sent)
+    def check(case):
+        check_only_queues(play(submission, *case), "resume")
+
+    secrets = [workload.secret(f"value {number}") for number in range(1, 6)]
+    values = [*secrets[:2], 0, "", None, [], False, (1, 2), ValueError("only a value"), StopIteration("only a value")]
+
+    def resuming(other, values):
+        return [step for value in values for step in (0.02, ("resume", other, value), SUSPEND)]
+
+    in_turn = {"A": [("spawn", "B"), SETTLE, *resuming("B", values[::2])], "B": [SUSPEND, *resuming("A", values[1::2])]}
+    waiting = {
+        name: [SUSPEND, step, SUSPEND] for name, step in zip("BCD", [YIELD, ("sleep", 0.1), ("sleep", 0)], strict=True)
+    }
+    together = [("resume", name, value) for name, value in zip("DBC", secrets[2:], strict=True)]
+    again = [("resume", name, None) for name in "CD"]
+    cases = [
+        (in_turn, "A and B resume each other in turn, with all sorts of values; nobody resumes B at the end"),
+        (
+            {"A": [SETTLE, *together, ("sleep", 0.5), *again], **waiting},
+            "A resumes D, B and C in one turn, each with its own value; later it resumes C and D with None, and ends",
+        ),
+    ]
+    submission.for_each(cases, check)
 
 
 def test_errors(submission, workload):
-    steps = stage(workload, 2, cost=0.02)
-    run = submission.call("Scheduler", *steps.inputs, driver="interrupt")
-    assert run.work, "fiber-dropped: run() returned while a fiber was still asleep."
-    assert run.result != ["too soon", *steps.results], (
-        "not-queued: A fiber got its error inside throw(), while the fiber that threw it was still running."
-    )
-    assert run.result == steps.results, (
-        "fiber-dropped: A fiber caught the error that was thrown in and yielded again, but was never continued."
-        if run.result == steps.results[:1]
-        else "error-swallowed: The error given to throw() was never raised at the fiber's `yield Suspend()`."
-    )
-    good, bad = stage(workload, 2, cost=0.02, failing=[1]).inputs
-    run = submission.call("Scheduler", [[good, None, bad]], driver="follow")
-    assert run.raised(ValueError)
+    def throw(other, number):
+        return "throw", other, LookupError(workload.secret(f"error {number}"))
+
+    def caught(scripts):
+        check_only_queues(play(submission, scripts), "throw")
+
+    def uncaught(case):
+        scripts, kind = case
+        run = start(submission, scripts)
+        where = run.at.caught + "".join(call.at for call in run.calls() if call.error)
+        assert run.raised(kind), (
+            f"error-swallowed: The {kind.__name__} of fiber A was lost{where}. It should end run()."
+        )
+
+    pause = "sleep", 0.3
+    catching = [
+        {"A": [SUSPEND, SETTLE], "B": [SETTLE, 0.02, throw("A", 1)]},
+        {
+            "A": [SUSPEND, YIELD, SUSPEND, SUSPEND, SUSPEND],
+            "B": [SUSPEND],
+            "C": [SETTLE, throw("A", 1), throw("B", 2), pause, throw("A", 3), pause, ("resume", "A", 7)],
+        },
+    ]
+    submission.for_each(catching, caught)
+    failing = [
+        ({"A": [0.02, YIELD, 0.02, ValueError("bad step")]}, ValueError),
+        ({"A": [IndexError("bad step")], "B": [YIELD]}, IndexError),
+        ({"A": [SETTLE, RuntimeError("bad step")], "B": [pause]}, RuntimeError),
+        ({"A": [SUSPEND, LookupError("not caught")], "B": [SETTLE, throw("A", 1)]}, LookupError),
+    ]
+    submission.for_each(failing, uncaught)
 
 
-def test_idle(submission, workload):
-    run, _ = sleep_through(submission, workload)
-    assert run.wakeups <= 20
+def test_idle(submission):
+    naps = {name: [3 * nap for nap in own] for name, own in NAPS.items()}
+    about = "four fibers sleep seven times in all, for up to 3.45 s, and a fifth is suspended"
+    assert play(submission, {**napping(naps), "E": [SUSPEND]}, about).wakeups <= 20

@@ -1,12 +1,14 @@
-# expect: value-lost
+# expect: raised
+import heapq
 import time
+from collections import deque
 
 from fiber_api import Sleep
 
 
 class Scheduler:
     def __init__(self):
-        self.ready, self.sleepers = [], []
+        self.ready, self.sleepers = deque(), []
 
     def spawn(self, fiber):
         self.ready.append((fiber, None, None))
@@ -19,20 +21,19 @@ class Scheduler:
 
     def run(self):
         while self.ready or self.sleepers:
-            self.sleepers.sort(key=lambda sleeper: sleeper[0])
             if not self.ready:
-                time.sleep(max(0, self.sleepers[0][0] - time.monotonic()))
+                time.sleep(self.sleepers[0][0] - time.monotonic())  # here
             while self.sleepers and self.sleepers[0][0] <= time.monotonic():
-                self.spawn(self.sleepers.pop(0)[1])
-            if self.ready:
-                self.step(*self.ready.pop(0))
+                self.ready.append((heapq.heappop(self.sleepers)[-1], None, None))
+            for _ in range(len(self.ready)):
+                self.step(*self.ready.popleft())
 
     def step(self, fiber, value, error):
         try:
-            wish = fiber.throw(error) if error else next(fiber)
+            wish = fiber.throw(error) if error else fiber.send(value)
         except StopIteration:
             return
         if wish is None:
-            self.spawn(fiber)
+            self.ready.append((fiber, None, None))
         elif isinstance(wish, Sleep):
-            self.sleepers.append((time.monotonic() + wish.seconds, fiber))
+            heapq.heappush(self.sleepers, (time.monotonic() + wish.seconds, id(fiber), fiber))
