@@ -1,25 +1,35 @@
-"""Awaits the submission's futures on a loop that has other clients."""
+"""Awaits the submission's futures on an event loop."""
 
 import asyncio
 import inspect
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import Future
 
+Function = Callable[..., object]
 
-async def on_the_loop(function: Callable[..., object], *arguments: object) -> object:
+
+async def awaited(function: Function, *arguments: object) -> object:
     """A plain `def` runs on the loop too, and may return either kind of future."""
-    try:
-        value = function(*arguments)
-        if isinstance(value, Future):
-            value = asyncio.wrap_future(value)
-        return await value if inspect.isawaitable(value) else value
-    except ExceptionGroup as group:  # as a TaskGroup delivers an error
-        error: Exception = group
-        while isinstance(error, ExceptionGroup):
-            error = error.exceptions[0]
-        raise error from None
+    value = function(*arguments)
+    if isinstance(value, Future):
+        value = asyncio.wrap_future(value)
+    return await value if inspect.isawaitable(value) else value
 
 
-async def all_at_once(get_rate: Callable[..., object], address: str, parcels: list[str]) -> list[object]:
-    tasks = [asyncio.create_task(on_the_loop(get_rate, address, parcel)) for parcel in parcels]
+async def in_waves(function: Function, *waves: list[list[object]]) -> list[object]:
+    """One call for each list of arguments. The calls of a wave overlap, and the next wave waits for them."""
+    return [result for wave in waves for result in await _all(awaited(function, *each) for each in wave)]
+
+
+async def twice_each(get_rate: Function, address: str, parcels: list[str]) -> list[object]:
+    """Each rate is passed on as the parcel of a second call, which shows the judge when it came."""
+
+    async def twice(parcel: str) -> object:
+        return await awaited(get_rate, address, await awaited(get_rate, address, parcel))
+
+    return await _all(map(twice, parcels))
+
+
+async def _all(calls: Iterable[Awaitable[object]]) -> list[object]:
+    tasks = [asyncio.ensure_future(call) for call in calls]
     return [await task for task in tasks]  # unlike gather, this lets a report find the line that waits

@@ -1,0 +1,31 @@
+# expect: loop-blocked
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from shop import load_address, load_parcel, request_rate
+
+
+async def get_rate(address, parcel):
+    loop = asyncio.get_running_loop()
+    future = loop.create_future()
+
+    def on_done(error, rate):
+        if error:
+            loop.call_soon_threadsafe(future.set_exception, error)
+        else:
+            loop.call_soon_threadsafe(future.set_result, rate)
+
+    request_rate(address, parcel, on_done)
+    return await future
+
+
+async def quote(customer, items):
+    loop = asyncio.get_running_loop()
+
+    async def rate_of(item):
+        parcel = await loop.run_in_executor(pool, load_parcel, item)
+        return await get_rate(await address, parcel)
+
+    with ThreadPoolExecutor() as pool:  # here
+        address = loop.run_in_executor(pool, load_address, customer)
+        return await asyncio.gather(*map(rate_of, items))
