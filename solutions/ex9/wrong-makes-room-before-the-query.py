@@ -19,7 +19,7 @@ async def describe(product):
     if product not in descriptions:
         while len(descriptions) >= 8:
             del descriptions[next(iter(descriptions))]
-        descriptions[product] = await query(lambda db: db.product(product))
+        descriptions[product] = await query(lambda db: db.product(product))  # here
     return descriptions[product]
 
 

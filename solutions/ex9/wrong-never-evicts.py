@@ -18,7 +18,7 @@ async def query(method, argument):
 
 async def describe(product):
     if product not in descriptions:
-        descriptions[product] = await query("product", product)
+        descriptions[product] = await query("product", product)  # here
     return descriptions[product]
 
 

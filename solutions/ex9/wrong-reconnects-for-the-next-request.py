@@ -10,7 +10,7 @@ async def query(method, argument):
     if connection is None:
         connection = await database.connect()
     try:
-        return await getattr(connection, method)(argument)
+        return await getattr(connection, method)(argument)  # here
     except database.ConnectionLost:
         connection = None
         raise

@@ -28,6 +28,6 @@ async def handle_request(user, product):
     global last_basket
     owner, basket = last_basket
     if owner != user:
-        basket = await query(lambda db: db.basket(user))
+        basket = await query(lambda db: db.basket(user))  # here
         last_basket = user, basket
     return [f"Hello, {user}", await describe(product), basket]

@@ -19,7 +19,7 @@ async def query(method, argument):
 async def describe(product):
     if product in descriptions:
         return descriptions[product]
-    description = await query("product", product)
+    description = await query("product", product)  # here
     if len(descriptions) < 8:
         descriptions[product] = description
     return description

@@ -30,4 +30,4 @@ async def describe(product):
 async def handle_request(user, product):
     request.user = user
     description = await describe(product)
-    return [f"Hello, {user}", description, await query("basket", request.user)]
+    return [f"Hello, {user}", description, await query("basket", request.user)]  # here

@@ -1,8 +1,8 @@
-# expect: raised
-from functools import lru_cache
-
+# expect: state-leak
 import database
 
+pages = {}
+descriptions = {}
 connection = None
 
 
@@ -17,11 +17,16 @@ async def query(method, argument):
         return await getattr(connection, method)(argument)
 
 
-@lru_cache(maxsize=8)
 async def describe(product):
-    return await query("product", product)
+    if product not in descriptions:
+        descriptions[product] = await query("product", product)
+        if len(descriptions) > 8:
+            del descriptions[next(iter(descriptions))]
+    return descriptions[product]
 
 
 async def handle_request(user, product):
-    description = await describe(product)  # here
-    return [f"Hello, {user}", description, await query("basket", user)]
+    pages[user] = [f"Hello, {user}"]
+    for line in (await describe(product), await query("basket", user)):
+        pages[user].append(line)
+    return pages[user]  # here
