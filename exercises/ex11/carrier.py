@@ -15,18 +15,28 @@ async def request_quote(url: str) -> str:
 
     Raises ConnectionError if the connection is lost, and Refused if the answer is not a quote.
     """
-    address = urlsplit(url)
-    reader, writer = await asyncio.open_connection(address.hostname, address.port)
-    try:
-        writer.write(f"GET {address.path} HTTP/1.0\r\n\r\n".encode())
-        response = await reader.read()
-    finally:
-        with suppress(OSError):  # at once, since `close` waits for the loop's next turn
-            writer.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
-        writer.close()
-    if not response:
-        raise ConnectionError("the carrier dropped the connection")
-    head, _, body = response.decode().partition("\r\n\r\n")
-    if head.split()[1] != "200":
-        raise Refused("the carrier will not take this parcel")
-    return body
+    return await _carrier.attempt(url)
+
+
+class Carrier:
+    """The connection to the carrier. Your code does not use it directly."""
+
+    async def attempt(self, url: str) -> str:
+        address = urlsplit(url)
+        reader, writer = await asyncio.open_connection(address.hostname, address.port)
+        try:
+            writer.write(f"GET {address.path} HTTP/1.0\r\n\r\n".encode())
+            response = await reader.read()
+        finally:
+            with suppress(OSError):  # at once, since `close` waits for the loop's next turn
+                writer.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
+            writer.close()
+        if not response:
+            raise ConnectionError("the carrier dropped the connection")
+        head, _, body = response.decode().partition("\r\n\r\n")
+        if head.split()[1] != "200":
+            raise Refused("the carrier will not take this parcel")
+        return body
+
+
+_carrier = Carrier()

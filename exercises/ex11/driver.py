@@ -1,42 +1,33 @@
-"""Runs each call of get_quote as a task, notes how and when it ends, and stays to see what runs on."""
+"""Runs each call of get_quote as a task, which can be cancelled."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import Awaitable, Callable
 
 from carrier import Refused
 
-from grader.inside.runtime.driving import mark
-
-GetQuote = Callable[[str, float], Coroutine[Any, Any, object]]
-EXPECTED_ERRORS = (ConnectionError, TimeoutError, Refused, asyncio.CancelledError)
-LINGER_SECONDS = 1.3  # longer than the longest pause
+GetQuote = Callable[[str, float], Awaitable[object]]
+Call = tuple[str, float, float]  # the URL, `within`, and how long after the start of its wave it is made
 
 
-async def watch(get_quote: GetQuote, urls: list[str], within: float, cancel_after: float | None) -> list[object]:
-    """One call for each URL, one after another."""
-    outcomes: list[object] = [await _watch_one(get_quote, url, within, cancel_after) for url in urls]
-    await asyncio.sleep(LINGER_SECONDS)
-    return outcomes
+async def in_waves(
+    get_quote: GetQuote, waves: list[list[Call]], wait_to_cancel: Callable[[str], Awaitable[bool]] | None
+) -> list[object]:
+    """The calls of a wave overlap, and the next wave waits for them. Returns how each one ended."""
 
+    async def call(url: str, within: float, delay: float) -> object:
+        await asyncio.sleep(delay)
+        try:
+            return {"returned": await get_quote(url, within)}
+        except (ConnectionError, TimeoutError, Refused, asyncio.CancelledError) as error:
+            return {"raised": [kind.__name__ for kind in type(error).__mro__]}
 
-async def _watch_one(get_quote: GetQuote, url: str, within: float, cancel_after: float | None) -> dict[str, object]:
-    task = asyncio.ensure_future(_call(get_quote, url, within))
-
-    def cancel() -> None:
-        if not task.done():
-            mark("cancelled")
+    async def cancel(task: asyncio.Task[object], url: str) -> None:
+        if wait_to_cancel and await wait_to_cancel(url):
             task.cancel()
 
-    if cancel_after is not None:
-        asyncio.get_running_loop().call_later(cancel_after, cancel)
-    try:
-        outcome = {"returned": await task}
-    except EXPECTED_ERRORS as error:
-        outcome = {"raised": next(kind.__name__ for kind in EXPECTED_ERRORS if isinstance(error, kind))}
-    mark("ended")
-    return outcome
-
-
-async def _call(get_quote: GetQuote, url: str, within: float) -> object:
-    return await get_quote(url, within)
+    outcomes, cancellers = [], []
+    for wave in waves:
+        tasks = [asyncio.create_task(call(*each)) for each in wave]
+        cancellers += [asyncio.create_task(cancel(task, url)) for task, (url, _, _) in zip(tasks, wave, strict=True)]
+        outcomes += [await task for task in tasks]
+    return outcomes

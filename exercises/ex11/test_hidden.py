@@ -1,187 +1,339 @@
+import asyncio
+import math
+import random
+import threading
+from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
-MOST_ATTEMPTS = 4
+from carrier import Carrier, Refused
+
+MAX_ATTEMPTS = 4
 PAUSES = [0.2, 0.4, 0.8]
-SLACK = 0.1
-DROPPED, REFUSED, STUCK = (0.05, "crashes"), (0.05, "fails"), (2.5, "answers")
+SLACK, PAUSE_SLACK = 0.1, 0.015
 DRAWS = 8  # with jitter, wrong pauses can be right by luck in any one call
 
 
+class Attempt(NamedTuple):
+    about: str
+    seconds: float
+    error: type | None = None
+
+
+ANSWERS, SLOW, STUCK = Attempt("answers", 0.05), Attempt("answers after 0.85 s", 0.85), Attempt("is stuck", 2.5)
+EMPTY = Attempt("answers with an empty string", 0.05)
+DROPPED, REFUSED = Attempt("drops", 0.05, ConnectionError), Attempt("refuses", 0.05, Refused)
+RESET = Attempt("resets after 0.3 s", 0.3, ConnectionResetError)
+
+
+class Plan(NamedTuple):
+    """One call of get_quote. After its script, the carrier answers."""
+
+    script: list
+    within: float = 10
+    cancel: tuple | None = None  # after the start of which attempt, and how long after
+    delay: float = 0
+    url: str = ""  # a new one, unless it is named
+
+    def __str__(self):
+        text = f"within={self.within:g}; the carrier {', '.join(attempt.about for attempt in self.script)}"
+        return text + (f"; cancelled {self.cancel[1]:g} s after attempt {self.cancel[0]} starts" if self.cancel else "")
+
+    def model(self):
+        """How many attempts it takes, and its error, if it has time and is not cancelled."""
+        for number, attempt in enumerate([*self.script, ANSWERS], 1):
+            error = TimeoutError if attempt.seconds > 1 else attempt.error
+            if error in (None, Refused) or number == MAX_ATTEMPTS:
+                return number, error
+        return None
+
+
 class Call(NamedTuple):
-    outcome: object
+    run: object
+    plan: Plan
     attempts: list
-    ended: float
-    quote: dict  # the outcome in which it returns the quote
+    outcome: dict
+
+    @property
+    def raised(self):
+        """The names of the error's class and of its bases."""
+        names = self.outcome.get("raised")
+        return [str(name) for name in names] if isinstance(names, list) else []
 
 
-def ask(submission, web, *setbacks, within=10, cancel_after=None):
-    """The run, then a call for each list of setbacks, all in one process. After its setbacks, the carrier answers."""
-    pages = web.pages(len(setbacks), latency=[0.05] * len(setbacks), setbacks=dict(enumerate(setbacks)))
-    run = submission.call("get_quote", pages.urls, within, cancel_after, driver="watch")
-    outcomes, ends = run.result, [moment for name, moment in run.marks if name == "ended"]
-    assert isinstance(outcomes, list) and len(outcomes) == len(ends) == len(setbacks), (
+class ScriptedCarrier(Carrier):
+    def __init__(self, plans, secret):
+        self.plans, self.secret = plans, secret
+        self.counts, self.started = Counter(), defaultdict(threading.Event)
+
+    async def attempt(self, url: str) -> str:
+        if url not in self.plans:
+            raise Refused("the carrier has no such page")
+        self.counts[url] += 1
+        number, script = self.counts[url], self.plans[url].script
+        self.started[url, number].set()
+        attempt = script[number - 1] if number <= len(script) else ANSWERS
+        await asyncio.sleep(attempt.seconds)
+        if attempt.error:
+            raise attempt.error(f"the carrier {attempt.about}")
+        return "" if attempt is EMPTY else self.secret(f"quote {self.counts.total()}")
+
+
+def ask(submission, workload, *waves, about="", on_loop=False):
+    """Returns a call for each plan, all from one process. The plans of a wave overlap."""
+    urls = (f"http://carrier.example/{number}" for number in range(1, 100))
+    waves = [[plan._replace(url=plan.url or next(urls)) for plan in wave] for wave in waves]
+    plans = [plan for wave in waves for plan in wave]
+    carrier = workload.service(ScriptedCarrier({plan.url: plan for plan in plans}, workload.secret), noun="attempt")
+
+    async def wait_to_cancel(url: str) -> bool:
+        if url not in carrier.plans or not (cancel := carrier.plans[url].cancel):
+            return False
+        carrier.started[url, cancel[0]].wait()
+        return await asyncio.sleep(cancel[1], True)
+
+    calls = [[(plan.url, plan.within, plan.delay) for plan in wave] for wave in waves]
+    canceller = wait_to_cancel if any(plan.cancel for plan in plans) else None
+    run = submission.call(
+        "get_quote", calls, canceller, driver="in_waves", on_loop=on_loop, about=about or str(plans[0])
+    )
+    rows = {plan.url: f"call {number}" if len(plans) > 1 else "attempts" for number, plan in enumerate(plans, 1)}
+    run.name_rows(lambda call: rows.get(call.arguments[0]) if call.operation == "attempt" else "until cancelled")
+    outcomes = run.result
+    assert isinstance(outcomes, list) and [type(each) for each in outcomes] == [dict] * len(plans), (
         "wrong-result: The outcomes could not be checked."
     )
-    calls = [
-        Call(outcome, [piece for piece in run.work if piece.key == path], ended, {"returned": body})
-        for outcome, ended, path, body in zip(outcomes, ends, pages.paths, pages.bodies, strict=True)
-    ]
-    assert calls[0].attempts, "wrong-result: Your code never asked the carrier."
-    assert all(call.attempts for call in calls), (
-        "carried-over: Your code asked the carrier in its first call, but a later call made no attempt."
-    )
-    return run, *calls
-
-
-def check_outcome(call, expected):
-    outcome, attempts = call.outcome, call.attempts
-    if outcome != expected and isinstance(outcome, dict):
-        error = outcome.get("raised")
-        retriable = error == "ConnectionError" or (error == "TimeoutError" and "returned" in expected)
-        assert not (retriable and len(attempts) < MOST_ATTEMPTS), (
-            f"gave-up-early: Your code raised {error} after attempt {len(attempts)} of {MOST_ATTEMPTS}, with time left."
-        )
-        wanted = expected.get("raised", "the quote")
-        assert not error, f"wrong-result: Your code raised {error}, where the caller expected {wanted}."
-        assert "returned" in expected, (
-            f"error-swallowed: Your code returned as if all were well; {wanted} should reach the caller."
-        )
-    assert outcome == expected, "wrong-result: Your code returned something other than the carrier's quote."
-
-
-def check_loop_is_free(run):
-    if float(run.longest_stall) > SLACK:  # only then is the figure worth a place in the report
+    if on_loop and float(run.longest_stall) > SLACK:  # only then is the figure worth a place in the report
         assert run.longest_stall <= SLACK
+    return [
+        Call(run, plan, [call for call in run.calls("attempt") if call.arguments == (plan.url,)], outcome)
+        for plan, outcome in zip(plans, outcomes, strict=True)
+    ]
 
 
-def check_nothing_runs_on(call):
-    overrun = max(attempt.end for attempt in call.attempts) - call.ended
-    assert overrun <= SLACK, (
-        f"left-running: An attempt was still under way {overrun:.2f} s after your function had ended."
-    )
-
-
-def wrong_pause(call):
-    """The first pause that is too short or too long, in words."""
-    for number, ((failed, then), due) in enumerate(zip(pairwise(call.attempts), PAUSES, strict=False), 1):
-        pause = max(0, then.start - failed.end)
-        attempt = f"attempt {number}" if failed.fate else f"attempt {number}, which timed out,"
-        was = f"The pause after {attempt} was {pause:.2f} s, where {due:g} s was due."
-        if pause < due * 0.9:
-            return was
-        if pause > due * 1.5 + (0.05 if failed.fate else SLACK):
-            return f"{was} Jitter may add up to half."
+def wrong_error(call, error):
+    at = call.run.at
+    if not call.raised:
+        return f"error-swallowed: {error.__name__} was lost{at.caught}{at.returned}. Your code should raise it."
+    if error.__name__ not in call.raised:
+        return f"wrong-result: Your code raised {call.raised[0]}{at.raised}{last_line(call)}, not {error.__name__}."
     return ""
 
 
-def check_gives_up(run, call, error):
-    attempts = call.attempts
-    timeouts = sum(attempt.fate is None for attempt in attempts)
-    counted = f" The {timeouts} that timed out count too." if timeouts else ""
-    assert run.measure("attempts", len(attempts)) <= MOST_ATTEMPTS, (
-        f"needless-retry: Your code made {len(attempts)} attempts, where {MOST_ATTEMPTS} are allowed.{counted}"
+def last_line(call):
+    return call.attempts[-1].at if call.attempts else ""
+
+
+def gave_up(call):
+    where, made = call.run.at.raised + last_line(call), len(call.attempts)
+    return f"gave-up-early: Your code raised {call.raised[0]}{where} after attempt {made} of 4, with time left."
+
+
+def wrong_outcome(call):
+    """What is wrong with a call that has time and is not cancelled, if anything."""
+    (needed, error), attempts, at = call.plan.model(), call.attempts, call.run.at
+    if not attempts:
+        return f"wrong-result: Your code ended{at.raised}{at.returned} without asking the carrier."
+    if len(attempts) > needed:
+        extra = attempts[needed].at
+        if error is Refused:
+            return f"needless-retry: The carrier refused, but your code went on{at.caught}{extra} and asked again."
+        if error:
+            return f"needless-retry: Your code made a fifth attempt{extra}. Only 4 are allowed, timeouts included."
+        return f"repeated-work: Your code asked again{extra} after the carrier had answered."
+    if len(attempts) < needed and {"ConnectionError", "TimeoutError"}.intersection(call.raised):
+        return gave_up(call)
+    if error:
+        return wrong_error(call, error) or ("" if len(attempts) == needed else gave_up(call))
+    if call.raised:
+        return f"wrong-result: Your code raised {call.raised[0]}{at.raised}, but the carrier had a quote."
+    if attempts[-1].fate != "answers" or call.outcome != {"returned": attempts[-1].result}:
+        return f"wrong-result: What your code returned{at.returned} is not the carrier's quote."
+    return ""
+
+
+def wrong_pause(call):
+    """The first pause that is too short or too long, if any."""
+    for number, ((failed, then), due) in enumerate(zip(pairwise(call.attempts), PAUSES, strict=False), 1):
+        pause = max(0, then.start - failed.end)
+        if not due - PAUSE_SLACK <= pause <= due * 1.5 + PAUSE_SLACK:
+            attempt = f"attempt {number}" if failed.fate else f"attempt {number}, which timed out,"
+            where, allowed = call.run.at.waiting(failed.end, then.start) + then.at, f"{due:g} to {due * 1.5:g}"
+            return f"wrong-backoff: After {attempt} the pause{where} was {pause:.2f} s, not {allowed} s."
+    return ""
+
+
+def check(fault):
+    assert not fault, fault
+
+
+def carried_over(fault, number):
+    return fault and f"carried-over: A call by itself is right, but call {number} is not. {fault.partition(': ')[2]}"
+
+
+def check_no_wait_at_the_end(call):
+    last, ended = call.attempts[-1].end, float(call.run.elapsed)
+    assert ended - last <= SLACK, (
+        f"needless-wait: After the last attempt, your code waited {ended - last:.2f} s"
+        f"{call.run.at.waiting(last, ended)} before it raised the error."
     )
-    if len(attempts) == MOST_ATTEMPTS and isinstance(call.outcome, dict):
-        last = f"The last attempt {'timed out' if error == 'TimeoutError' else 'lost its connection'}"
-        raised = call.outcome.get("raised")
-        assert raised, f"error-swallowed: {last}, but your code returned; {error} should reach the caller."
-        assert raised == error, f"wrong-result: {last}, but your code raised {raised} in place of {error}."
-    check_outcome(call, {"raised": error})
-    assert len(attempts) == MOST_ATTEMPTS, (
-        f"gave-up-early: Your code gave up after attempt {len(attempts)} of {MOST_ATTEMPTS}, with time left."
-    )
-    delay = call.ended - attempts[-1].end
-    assert delay <= SLACK, f"needless-wait: After the last attempt, the caller waited {delay:.2f} s for the error."
 
 
-def check_timeout(run, attempt):
-    length = attempt.end - attempt.start
-    assert run.measure("attempt", length, "s") <= 1 + SLACK, (
-        f"no-timeout: Your code waited {length:.2f} s{{at}} for one attempt, which may have 1 s."
-    )
-    assert length >= 1 - SLACK, f"gave-up-early: Your code hung up after {length:.2f} s, on an attempt that had 1 s."
+def check_starts_afresh(submission, workload, call, number):
+    """If the same call also goes wrong by itself, another check says why."""
+    if (fault := wrong_outcome(call)) and not wrong_outcome(*ask(submission, workload, [call.plan])):
+        assert call.run.result  # so that the report shows this run, and not the one just made
+        check(carried_over(fault, number))
 
 
-def test_recovers(submission, web):
-    _, call = ask(submission, web, [DROPPED] * 2)
-    check_outcome(call, call.quote)
-    assert len(call.attempts) <= 3, "repeated-work: Your code asked again after the carrier had answered."
+def ask_and_stay(submission, workload, *plans):
+    """The calls one after another, and then an ordinary one, during which the carrier sees what is left of them."""
+    about = "; then ".join([*(f"call {number} ({plan})" for number, plan in enumerate(plans, 1)), "an ordinary call"])
+    return ask(submission, workload, *([plan] for plan in plans), [Plan([DROPPED] * 3)], about=about)
 
 
-def test_backoff(submission, web):
-    run, first, *later = ask(submission, web, *[[DROPPED] * 3] * DRAWS)
-    check_outcome(first, first.quote)
-    check_loop_is_free(run)
-    assert not wrong_pause(first), f"wrong-backoff: {wrong_pause(first)}"
+def check_nothing_runs_on(call, end):
+    for attempt in call.attempts:
+        assert attempt.end <= end + SLACK, (
+            f"left-running: A call was over at {end:.2f} s, but its attempt{attempt.at} ran until {attempt.end:.2f} s."
+        )
+
+
+def test_recovers(submission, workload):
+    scripts = [[ANSWERS], [DROPPED, DROPPED, ANSWERS], [RESET, EMPTY]]
+    submission.for_each(scripts, lambda script: check(wrong_outcome(*ask(submission, workload, [Plan(script)]))))
+
+    plan = Plan([DROPPED, DROPPED, ANSWERS] * 2, url="http://carrier.example/")
+    about = "two calls for one URL, one after the other; each time the carrier drops, drops, answers"
+    _, second = ask(submission, workload, [plan], [plan], about=about)
+    check(carried_over(wrong_outcome(second._replace(attempts=second.attempts[3:])), 2))
+
+
+def test_backoff(submission, workload):
+    plan = Plan([DROPPED, RESET, DROPPED, ANSWERS])
+    (call,) = ask(submission, workload, [plan], on_loop=True)
+    check(wrong_outcome(call) or wrong_pause(call))
+
+    plan = Plan([DROPPED] * 3)
+    about = f"{DRAWS} calls one after another; each time the carrier drops three attempts"
+    faults = [
+        wrong_pause(call) or wrong_outcome(call) for call in ask(submission, workload, *[[plan]] * DRAWS, about=about)
+    ]
     # Bad luck spoils some calls. What an earlier call left behind spoils them all.
-    spoilt = all(wrong_pause(call) or call.outcome != call.quote for call in later)
-    for number, call in enumerate(later, 2):
-        fault = wrong_pause(call)
-        assert not spoilt, (
-            "carried-over: Your first call was right, but no later one in that process."
-            f" {fault or 'The second did not return the quote.'}"
+    check(all(faults[1:]) and not faults[0] and carried_over(faults[1], 2))
+    check(next(filter(None, faults), ""))
+
+    about = "three calls overlap, from 0, 0.33 and 0.91 s; each time the carrier drops three attempts"
+    brief = Plan([DROPPED._replace(seconds=0.002)] * 3 + [ANSWERS._replace(seconds=0.002)])
+    calls = ask(submission, workload, [brief._replace(delay=delay) for delay in (0, 0.33, 0.91)], about=about)
+    for number, call in enumerate(calls, 1):
+        check(carried_over(wrong_outcome(call) or wrong_pause(call), number))
+
+
+def test_gives_up(submission, workload):
+    def gives_up(script):
+        (call,) = ask(submission, workload, [Plan(script)])
+        check(wrong_outcome(call))
+        check_no_wait_at_the_end(call)
+
+    # In the second, the last error differs from the others.
+    submission.for_each([[DROPPED] * 5, [*[DROPPED] * 3, RESET, DROPPED]], gives_up)
+
+
+def test_refused(submission, workload):
+    scripts = [[*[DROPPED] * failures, REFUSED, REFUSED] for failures in (0, 1, 3)]
+    submission.for_each(scripts, lambda script: check(wrong_outcome(*ask(submission, workload, [Plan(script)]))))
+
+
+def test_slow_attempt(submission, workload):
+    def times_out(script):
+        (call,) = ask(submission, workload, [Plan(script)])
+        for first, then in pairwise(call.attempts):
+            assert then.start >= first.end - SLACK, (
+                f"left-running: Your code began another attempt, but left the one before running{first.at}."
+            )
+        for attempt, planned in zip(call.attempts, script, strict=False):
+            length, where = attempt.end - attempt.start, call.run.at.waiting(attempt.start, attempt.end) + attempt.at
+            assert length <= 1 + SLACK, (
+                f"no-timeout: Your code waited {length:.2f} s{where} for an attempt that has 1 s."
+            )
+            assert length >= min(planned.seconds, 1 - SLACK) - 0.001, (
+                f"gave-up-early: Your code hung up{where} after {length:.2f} s, on an attempt that has 1 s."
+            )
+        check(wrong_outcome(call) or wrong_pause(call))
+        if call.raised:
+            check_no_wait_at_the_end(call)
+
+    chance = random.Random(11)
+    mixed = [*chance.sample([STUCK, RESET, DROPPED], 3), DROPPED]
+    submission.for_each([[STUCK, SLOW], [DROPPED, STUCK, STUCK, STUCK], mixed], times_out)
+
+
+def test_deadline(submission, workload):
+    def runs_out(plan):
+        (call,) = ask(submission, workload, [plan], on_loop=True)
+        ended, attempts = float(call.run.elapsed), call.attempts
+        assert ended <= plan.within + SLACK, (
+            f"deadline-missed: The caller allowed {plan.within:g} s, but your code"
+            f" waited{call.run.at.waiting(plan.within, ended)} until {ended:.2f} s."
         )
-        assert not fault, f"wrong-backoff: Call {number} of {DRAWS} went wrong. {fault}"
-        check_outcome(call, call.quote)
-
-
-def test_gives_up(submission, web):
-    run, call = ask(submission, web, [DROPPED] * 5)
-    check_gives_up(run, call, "ConnectionError")
-
-
-def test_refused(submission, web):
-    run, call = ask(submission, web, [REFUSED] * 5)
-    assert run.measure("attempts", len(call.attempts)) <= 1, (
-        "needless-retry: The carrier refused the parcel, and your code asked again."
-    )
-    check_outcome(call, {"raised": "Refused"})
-
-
-def test_slow_attempt(submission, web):
-    run, call = ask(submission, web, [STUCK])
-    first, *later = call.attempts
-    assert not (later and later[0].start < first.end - SLACK), (
-        "left-running: Your code began a second attempt, but left the first one running."
-    )
-    check_timeout(run, first)
-    check_outcome(call, call.quote)
-    assert not wrong_pause(call), f"wrong-backoff: {wrong_pause(call)}"
-    # The first failure differs from the last, whose error is the one to raise.
-    run, call = ask(submission, web, [DROPPED, STUCK, STUCK, STUCK])
-    if stuck := call.attempts[1:MOST_ATTEMPTS]:
-        check_timeout(run, max(stuck, key=lambda attempt: abs(attempt.end - attempt.start - 1)))
-    check_gives_up(run, call, "TimeoutError")
-    assert not wrong_pause(call), f"wrong-backoff: {wrong_pause(call)}"
-
-
-def test_deadline(submission, web):
-    during_an_attempt, during_a_pause = ([DROPPED, STUCK, STUCK, STUCK], 0.8), ([*[DROPPED] * 3, STUCK], 1.3)
-    for setbacks, within in (during_an_attempt, during_a_pause):
-        run, call = ask(submission, web, setbacks, within=within)
-        check_loop_is_free(run)
-        assert run.measure("ended at", call.ended, "s") <= round(within + SLACK, 2), (
-            f"deadline-missed: The caller allowed {within:g} s, and your code took {call.ended:.2f} s."
-        )
-        check_outcome(call, {"raised": "TimeoutError"})
         # Only a pause that would pass the deadline is a reason to stop before it.
-        assert call.ended >= within - SLACK or len(call.attempts) >= 3, (
-            f"gave-up-early: Your code gave up after {call.ended:.2f} s, though the caller allowed {within:g} s."
+        failed = attempts and (attempts[-1].error or attempts[-1].end - attempts[-1].start >= 1 - SLACK)
+        longest_pause = 1.5 * PAUSES[len(attempts) - 1] if failed and len(attempts) < MAX_ATTEMPTS else 0
+        check(call.raised and ended + longest_pause < plan.within - SLACK and gave_up(call))
+        check(wrong_error(call, TimeoutError))
+
+    in_a_pause, in_an_attempt = Plan([*[DROPPED] * 3, STUCK], 1.33), Plan([DROPPED, STUCK, STUCK], 0.83)
+    others = [Plan([STUCK], 0), Plan([STUCK] * 3, 2.33), Plan([*[DROPPED] * 3, STUCK], 2.37)]
+    submission.for_each([in_an_attempt, in_a_pause, *others], runs_out)
+    check(wrong_outcome(*ask(submission, workload, [Plan([DROPPED, ANSWERS], 0.63)])))
+
+    *calls, last = ask_and_stay(submission, workload, in_an_attempt, in_a_pause)
+    for call in calls:
+        if call.attempts:
+            check_nothing_runs_on(call, call.attempts[0].start + call.plan.within)
+    check(carried_over(wrong_error(calls[1], TimeoutError), 2))
+    check_starts_afresh(submission, workload, last, 3)
+
+    patient, hasty = Plan([DROPPED] * 3), Plan([STUCK], 0.43, delay=0.1)
+    about = "a call with within=10, whose carrier drops three attempts, overlaps with one with within=0.43"
+    first, _ = ask(submission, workload, [patient, hasty], about=about)
+    check_starts_afresh(submission, workload, first, 1)
+
+
+def cancelled_at(call):
+    number, delay = call.plan.cancel
+    return call.attempts[number - 1].start + delay if len(call.attempts) >= number else math.inf
+
+
+def check_no_new_attempt(call):
+    for attempt in call.attempts:
+        assert attempt.start <= cancelled_at(call) + 0.01, (
+            f"cancel-ignored: Your code was cancelled at {cancelled_at(call):.2f} s, but it went"
+            f" on{call.run.at.caught}{attempt.at} and made another attempt."
         )
-        check_nothing_runs_on(call)
 
 
-def test_cancel(submission, web):
-    during_an_attempt, during_a_pause = ([STUCK], 0.5), ([DROPPED, STUCK], 0.15)
-    for setbacks, cancel_after in (during_an_attempt, during_a_pause):
-        run, call = ask(submission, web, setbacks, cancel_after=cancel_after)
-        check_loop_is_free(run)
-        marks = dict(run.marks)
-        if "cancelled" not in marks:
-            check_outcome(call, {"raised": "CancelledError"})
-        assert run.starts_after("cancelled") == 0
-        delay = call.ended - marks["cancelled"]
-        assert delay <= SLACK, f"cancel-ignored: After the cancellation, your code went on for {delay:.2f} s."
-        check_outcome(call, {"raised": "CancelledError"})
-        check_nothing_runs_on(call)
+def test_cancel(submission, workload):
+    def stops(plan):
+        (call,) = ask(submission, workload, [plan], on_loop=True)
+        moment, ended = cancelled_at(call), float(call.run.elapsed)
+        if plan in later and moment == math.inf:
+            return  # another check says why it did not get that far
+        check(ended < moment and (wrong_outcome(call) or "wrong-result: The call ended before it was cancelled."))
+        check_no_new_attempt(call)
+        assert ended - moment <= SLACK, (
+            f"cancel-ignored: Once cancelled, your code waited {ended - moment:.2f} s"
+            f"{call.run.at.waiting(moment, ended)}."
+        )
+        check(wrong_error(call, asyncio.CancelledError))
+
+    in_an_attempt, in_a_pause = Plan([STUCK], cancel=(1, 0.5)), Plan([DROPPED, STUCK], cancel=(1, 0.15))
+    later = [Plan([STUCK, STUCK], cancel=(2, 0.3)), Plan([*[DROPPED] * 3, STUCK], cancel=(4, 0.3))]
+    submission.for_each([in_an_attempt, in_a_pause, *later], stops)
+
+    *calls, last = ask_and_stay(submission, workload, in_an_attempt, in_a_pause)
+    for call in calls:
+        check_no_new_attempt(call)
+        check_nothing_runs_on(call, cancelled_at(call))
+    check_starts_afresh(submission, workload, last, 3)

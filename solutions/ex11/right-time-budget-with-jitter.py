@@ -6,7 +6,7 @@ import time
 
 from carrier import request_quote
 
-MOST_ATTEMPTS = 4
+MAX_ATTEMPTS = 4
 ATTEMPT_SECONDS = 1.0
 FIRST_PAUSE_SECONDS = 0.2
 
@@ -20,7 +20,7 @@ async def get_quote(url: str, within: float) -> str:
         except (ConnectionError, TimeoutError) as error:
             pause = FIRST_PAUSE_SECONDS * 2**failures * random.uniform(1.05, 1.4)
             failures += 1
-            if failures == MOST_ATTEMPTS:
+            if failures == MAX_ATTEMPTS:
                 raise
             if time.monotonic() + pause >= deadline:
                 raise TimeoutError("no time is left for another attempt") from error

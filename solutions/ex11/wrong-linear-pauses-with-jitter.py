@@ -16,4 +16,4 @@ async def get_quote(url, within):
             except (ConnectionError, TimeoutError):
                 if attempt == 4:
                     raise
-            await asyncio.sleep(random.uniform(0.2, 0.3) * attempt)
+            await asyncio.sleep(random.uniform(0.2, 0.3) * attempt)  # here

@@ -13,4 +13,4 @@ async def get_quote(url, within):
                 return await asyncio.wait_for(request_quote(url), 1)
             except (ConnectionError, TimeoutError) as error:
                 errors.append(error)
-    raise errors[0]
+    raise errors[0]  # here

@@ -10,7 +10,7 @@ async def get_quote(url, within):
         while True:
             try:
                 return await asyncio.wait_for(request_quote(url), 1)
-            except Exception:
+            except Exception:  # here
                 failures += 1
                 if failures == 4:
                     raise

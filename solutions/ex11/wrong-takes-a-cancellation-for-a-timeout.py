@@ -10,7 +10,7 @@ async def get_quote(url, within):
     for attempt in range(4):
         try:
             return await asyncio.wait_for(request_quote(url), min(1, deadline - time.monotonic()))
-        except (ConnectionError, TimeoutError, asyncio.CancelledError):
+        except (ConnectionError, TimeoutError, asyncio.CancelledError):  # here
             if attempt == 3:
                 raise
         pause = 0.2 * 2**attempt

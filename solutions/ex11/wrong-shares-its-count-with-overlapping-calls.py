@@ -1,10 +1,11 @@
-# expect: wrong-backoff
+# expect: carried-over
 import asyncio
 
 from carrier import request_quote
 
 
 async def get_quote(url, within):
+    global failures
     failures = 0
     async with asyncio.timeout(within):
         while True:
@@ -12,6 +13,6 @@ async def get_quote(url, within):
                 return await asyncio.wait_for(request_quote(url), 1)
             except (ConnectionError, TimeoutError):
                 failures += 1
-                if failures == 4:
+                if failures >= 4:
                     raise
-            await asyncio.sleep(0.2 * failures)
+            await asyncio.sleep(0.1 * 2**failures)
