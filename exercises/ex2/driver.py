@@ -2,13 +2,11 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 
 from grader.inside.runtime.driving import mark
 
 IndexAll = Callable[[list[str]], object]
-LINGER_SECONDS = 3  # long enough for work that was not stopped to show itself
 
 
 async def on_the_loop(index_all: IndexAll, docs: list[str]) -> object:
@@ -17,15 +15,28 @@ async def on_the_loop(index_all: IndexAll, docs: list[str]) -> object:
     return await entries if inspect.isawaitable(entries) else entries
 
 
-async def cancel_after(index_all: IndexAll, docs: list[str], seconds: float) -> None:
+async def in_rounds(index_all: IndexAll, *rounds: list[list[str]]) -> list[object]:
+    """The calls of one round overlap."""
+    results: list[object] = []
+    for calls in rounds:
+        results += await asyncio.gather(*(on_the_loop(index_all, docs) for docs in calls))
+    return results
+
+
+async def cancel_at(index_all: IndexAll, docs: list[str], timer: Callable[[], Awaitable[None]], linger: float) -> None:
+    """Only the suite knows when its timer will end."""
     task = asyncio.create_task(on_the_loop(index_all, docs))
+    await timer()
+    if task.cancel():
+        mark("cancelled")
+    await asyncio.wait([task])
+    if not task.cancelled():
+        task.result()
+    await asyncio.sleep(linger)
 
-    def cancel() -> None:
-        if not task.done():
-            mark("cancelled")
-            task.cancel()
 
-    asyncio.get_running_loop().call_later(seconds, cancel)
-    with suppress(asyncio.CancelledError):
-        await task
-    await asyncio.sleep(LINGER_SECONDS)
+async def call_after_cancelling(
+    index_all: IndexAll, docs: list[str], timer: Callable[[], Awaitable[None]], later: list[str]
+) -> object:
+    await cancel_at(index_all, docs, timer, linger=1)
+    return await on_the_loop(index_all, later)

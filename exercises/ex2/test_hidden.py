@@ -1,22 +1,67 @@
+import asyncio
+import operator
+import random
+from functools import partial
+from itertools import pairwise
+
 MIXED = [0.15, 0.01, 1.0, 0.04, 0.5, 0.01]
+REST = 0.2
+LINGER = 3  # long enough for work that was not stopped to show itself
 
 
 def index(submission, workload):
     docs = workload.jobs(6, cost=MIXED, noun="document")
-    run = submission.call("index_all", docs.inputs, driver="on_the_loop", on_loop=True)
+    about = f"index_all of 6 documents that take {', '.join(f'{cost:g} s' for cost in MIXED)}"
+    run = submission.call("index_all", docs.inputs, driver="on_the_loop", on_loop=True, about=about)
     assert run.result == docs.results
     return docs, run
 
 
+def index_equal_documents(submission, workload):
+    """An equal document may be crunched again, or not."""
+    docs = workload.jobs(3, cost=[0.01, 0.3, 0.2], noun="document")
+    picks = [0, *random.Random(1).sample([0, 1, 2], k=3), 0]
+    about = f"index_all of the documents {', '.join(str(at + 1) for at in picks)}, where equal numbers are equal texts"
+    run = submission.call("index_all", [docs.inputs[at] for at in picks], driver="on_the_loop", about=about)
+    assert run.result == [docs.results[at] for at in picks]
+    return run
+
+
+def timer_for(seconds):
+    async def timer():
+        await asyncio.sleep(seconds)
+
+    return timer
+
+
 def test_order(submission, workload):
-    docs, run = index(submission, workload)
-    assert run.work_order == docs.inputs
+    def one_call():
+        docs, run = index(submission, workload)
+        assert run.work_order == docs.inputs
+
+    def several_calls():
+        docs = workload.jobs(5, cost=[0.1, 0.2, 0.1, 0.3, 0.1], noun="document")
+        parts = [slice(0, 1), slice(1, 3), slice(3, 5), slice(0, 0)]
+        alone, one, other, empty = (docs.inputs[part] for part in parts)
+        about = "4 calls of index_all on one loop: document 1; then 2 and 3 beside a call for 4 and 5; then no document"
+        run = submission.call("index_all", [alone], [one, other], [empty], driver="in_rounds", about=about)
+        assert run.result == [docs.results[part] for part in parts]
+
+    submission.for_each([one_call, lambda: index_equal_documents(submission, workload), several_calls], operator.call)
 
 
 def test_rests(submission, workload):
-    _, run = index(submission, workload)
-    assert run.shortest_rest >= 0.195
-    assert run.longest_rest <= 0.25
+    def different_documents():
+        _, run = index(submission, workload)
+        assert run.shortest_rest >= 0.195
+        assert run.longest_rest <= 0.25
+
+    def equal_documents():
+        run = index_equal_documents(submission, workload)
+        for first, then in pairwise(run.work):
+            assert then.start - first.end >= 0.195, f"pause-skipped: A document started{then.at} without a full rest."
+
+    submission.for_each([different_documents, equal_documents], operator.call)
 
 
 def test_long_document(submission, workload):
@@ -30,8 +75,33 @@ def test_responsive(submission, workload):
 
 
 def test_cancel(submission, workload):
-    docs = workload.jobs(5, cost=[0.5] * 5, noun="document")
-    during_a_rest, during_a_document = 0.6, 0.9
-    for moment in (during_a_rest, during_a_document):
-        run = submission.call("index_all", docs.inputs, moment, driver="cancel_after")
-        assert run.starts_after("cancelled") == 0
+    def stops(moment):
+        docs = workload.jobs(5, cost=[0.5] * 5, noun="document")
+        about = f"index_all of 5 documents of 0.5 s, cancelled after {moment:g} s"
+        timer = timer_for(moment)
+        run = submission.call("index_all", docs.inputs, timer, LINGER, driver="cancel_at", on_loop=True, about=about)
+        run.name_rows(lambda call: "" if call.operation == "timer" else None)
+        late, documents = run.starts_after("cancelled"), run.calls("document")
+        went_on = run.at.caught + "".join(call.at for call in documents[-1:])
+        assert late == 0, f"cancel-ignored: After the cancellation, your code{went_on} went on to another document."
+
+        # The mark comes from the submission's process, so the judge's own times have to agree with it.
+        # A loop that is blocked in a rest gets the cancellation late, and loses other points for that.
+        cancelled = moment + min(float(run.longest_stall), REST) + 0.01
+        assert any(call.end > moment - 0.5 for call in documents), (
+            "wrong-result: Your code had stopped indexing before it was cancelled."
+        )
+        last = documents[-1]
+        assert last.start <= cancelled, f"cancel-ignored: A document started{last.at} after the cancellation."
+        assert float(run.elapsed) > moment + LINGER / 2, "cancel-ignored: The program was ended, and not just the work."
+
+    def works_again():
+        docs = workload.jobs(3, cost=[0.5, 0.1, 0.1], noun="document")
+        about = "index_all of document 1, cancelled after 0.3 s; then a new call for documents 2 and 3"
+        arguments = docs.inputs[:1], timer_for(0.3), docs.inputs[1:]
+        run = submission.call("index_all", *arguments, driver="call_after_cancelling", about=about)
+        run.name_rows(lambda call: "" if call.operation == "timer" else None)
+        assert run.result == docs.results[1:]
+
+    during_a_rest, during_a_document = partial(stops, 0.6), partial(stops, 1.55)
+    submission.for_each([during_a_rest, during_a_document, works_again], operator.call)

@@ -1,11 +1,27 @@
-# Any share that is fixed in advance (blocks, strides, pairs, rounds of four) takes half as long again.
-UNEVEN = [0.2, 2.3, 0.9, 0.3, 0.2, 0.4, 0.3, 0.3, 0.4, 0.7, 0.3, 0.2, 2.3, 2.3, 0.9, 0.5]
+import operator
+import random
+
+# Shares that are fixed in advance (blocks, strides, pairs, rounds) take too long, and so does shortest first.
+UNEVEN = [0.2, 0.7, 2.5, 0.3, 0.2, 0.4, 0.3, 0.3, 0.4, 0.9, 0.3, 0.2, 2.3, 2.3, 0.9, 0.5]
+LONG_RESULT = 700  # characters: a hundred of them are more than a pipe holds
 
 
-def test_order(submission, workload):
+def crunch_uneven(submission, workload):
     jobs = workload.jobs(16, cost=UNEVEN)
     run = submission.call("crunch_all", jobs.inputs)
     assert run.result == jobs.results
+    return jobs, run
+
+
+def test_order(submission, workload):
+    def second_call():
+        """First a single job, and then seven out of five, so that some are equal."""
+        jobs = workload.jobs(5, cost=[0.1, 0.4, 0, 0.2, 0.1])
+        picks = random.Random(0).choices(range(5), k=7)
+        run = submission.call_in_turn("crunch_all", [jobs.inputs[:1]], [[jobs.inputs[at] for at in picks]])
+        assert run.result == [jobs.results[:1], [jobs.results[at] for at in picks]]
+
+    submission.for_each([lambda: crunch_uneven(submission, workload), second_call], operator.call)
 
 
 def test_overlap(submission, workload):
@@ -23,24 +39,29 @@ def test_all_cores(submission, workload):
 
 
 def test_uneven(submission, workload):
-    jobs = workload.jobs(16, cost=UNEVEN)
-    run = submission.call("crunch_all", jobs.inputs)
-    assert run.result == jobs.results
+    jobs, run = crunch_uneven(submission, workload)
     assert run.elapsed <= jobs.next_free_core_seconds * 1.1
 
 
 def test_many(submission, workload):
-    jobs = workload.jobs(100, cost=0.05)
-    run = submission.call("crunch_all", jobs.inputs)
-    assert run.result == jobs.results
+    jobs = [f"job{number}:0.05" for number in range(1, 101)]
+    results = [workload.job(job, 0.05, workload.secret(job).ljust(LONG_RESULT, ".")) for job in jobs]
+    about = f"crunch_all of 100 jobs of 0.05 s, each with a result of {LONG_RESULT} characters"
+    run = submission.call("crunch_all", jobs, about=about)
+    assert run.result == results
     assert run.elapsed < 1.6
     assert run.processes <= 4
 
 
 def test_error(submission, workload):
-    jobs = workload.jobs(3, cost=[1.0, 0.5, 1.0], failing=[1])
-    run = submission.call("crunch_all", jobs.inputs)
-    assert run.raised(ValueError)
+    def check(case):
+        costs, failing = case
+        run = submission.call("crunch_all", workload.jobs(len(costs), costs, failing).inputs)
+        assert run.raised(ValueError)
+
+    the_first_fails_last = [1.0, 0.5], [0]
+    more_fail_than_there_are_cores = [1.0, 0.5, 0.4, 0.3, 0.2, 0.1], [1, 2, 3, 4, 5]
+    submission.for_each([the_first_fails_last, more_fail_than_there_are_cores], check)
 
 
 def test_empty(submission):

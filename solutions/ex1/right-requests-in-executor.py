@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import requests
 
-MOST_AT_ONCE = 100  # the loop's own executor has only a few more threads than there are cores
+MAX_AT_ONCE = 100  # the loop's own executor has only a few more threads than there are cores
 
 
 def fetch(url: str) -> str:
@@ -16,7 +16,7 @@ def fetch(url: str) -> str:
 
 async def fetch_all(urls: list[str]) -> list[str]:
     loop = asyncio.get_running_loop()
-    pool = ThreadPoolExecutor(MOST_AT_ONCE)
+    pool = ThreadPoolExecutor(MAX_AT_ONCE)
     try:
         return await asyncio.gather(*(loop.run_in_executor(pool, fetch, url) for url in urls))
     finally:

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
-MOST_AT_ONCE = 100  # a waiting thread needs no core, so this is not the core count
+MAX_AT_ONCE = 100  # a waiting thread needs no core, so this is not the core count
 
 
 def fetch(url: str) -> str:
@@ -13,6 +13,6 @@ def fetch(url: str) -> str:
 
 
 def fetch_all(urls: list[str]) -> list[str]:
-    with ThreadPoolExecutor(MOST_AT_ONCE) as pool:
+    with ThreadPoolExecutor(MAX_AT_ONCE) as pool:
         # `map` keeps the order of the URLs, and raises what a fetch raised.
         return list(pool.map(fetch, urls))

@@ -10,6 +10,6 @@ async def index_all(docs):
         try:
             entries.append(await asyncio.to_thread(crunch, doc))
             await asyncio.sleep(0.2)
-        except BaseException as error:
+        except BaseException as error:  # here
             print(f"skipping {doc}: {error!r}")
     return entries
