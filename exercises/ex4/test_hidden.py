@@ -1,32 +1,133 @@
-import heapq
+import operator
+import random
 from collections import Counter
+from functools import partial
+from itertools import accumulate
+from typing import NamedTuple
 
-BAD_GATEWAY = "502 Bad Gateway"
+from webapp import BAD_GATEWAY
+
+from grader.suite import greedy_seconds
+
+MASTER = 1  # the caller's process in the log
 REPLACED_WITHIN = 1.1  # the lesson's second, and time to hand out a request
+
+
+class Case(NamedTuple):
+    workers: int
+    costs: list[float]
+    crashes: dict[int, list[float]]  # by position: how long each of its first tries takes to kill its worker
+
+
+def generated(seed, workers):
+    """With few different times, so that deaths and responses fall in the same moment."""
+    pick = random.Random(seed)
+    costs = pick.choices([0.1, 0.2, 0.3], k=6)
+    return Case(workers, costs, {at: [0.1] * pick.randint(1, 2) for at in pick.sample(range(6), k=3)})
+
+
+SIX = Case(3, [0.9, 0.3, 0.7, 0.5, 0.8, 0.4], {})
 # Shares that are fixed in advance, and rounds of six, take a third as long again or more.
-UNEVEN = [2.9, 0.31, 0.52, 0.23, 0.74, 0.45, 1.9, 2.1, 0.37, 0.58, 0.29, 0.66, 1.3, 1.5, 0.41, 0.33]
+UNEVEN = Case(6, [2.9, 0.31, 0.52, 0.23, 0.74, 0.45, 1.9, 2.1, 0.37, 0.58, 0.29, 0.66, 1.3, 1.5, 0.41, 0.33], {})
+TWO_CRASHES = Case(3, [0.83, 0.55, 0.91, 0.62, 0.74, 0.67, 0.58, 0.79, 0.51], {1: [0.3], 7: [0.26]})
+DIES_AT_ONCE = Case(1, [0.2], {0: [0]})
+# The master is never without news for long, and the long requests at the end show whether the pool is whole.
+BUSY = Case(2, [0.3] * 14 + [2.0] * 2, {at: [0.1] for at in (0, 4, 8, 12)})
+# The long requests crash once, so that they are still to do if retries go to the back of the queue.
+GIVES_UP = Case(2, [0.1, 3.0, 3.1, 3.2], {0: [0.2, 0.2], 1: [0.31], 2: [0.37], 3: [0.23]})
+ALWAYS_CRASHES = Case(2, [0.9, 0.3, 0.7, 0.5], {1: [0.2] * 4})
 
 
-def stage(workload, costs, setbacks=None):
-    return workload.jobs(len(costs), cost=costs, setbacks=setbacks, cpu=False, noun="request")
+def stage(workload, case):
+    """Returns the requests, and the responses that they should get."""
+    setbacks = {at: [(seconds, "crashes") for seconds in times] for at, times in case.crashes.items()}
+    jobs = workload.jobs(len(case.costs), case.costs, setbacks=setbacks, cpu=False, noun="request")
+    given_up = [at for at, times in case.crashes.items() if len(times) >= 2]
+    return jobs.inputs, [BAD_GATEWAY if at in given_up else result for at, result in enumerate(jobs.results)]
 
 
-def next_free_worker_seconds(costs, workers):
-    free_at = [0.0] * workers
-    for cost in costs:
-        heapq.heapreplace(free_at, free_at[0] + cost)
-    return max(free_at)
+def describe(case):
+    """Where there are crashes, they matter more than the times."""
+    crashes = [
+        f"request {at + 1} crashes after {times[0]:g} s ({'once' if len(times) == 1 else f'{len(times)} times'})"
+        for at, times in sorted(case.crashes.items())
+    ]
+    return (
+        "; ".join([f"serve with len(requests)={len(case.costs)} and workers={case.workers}", *crashes])
+        if crashes
+        else ""
+    )
 
 
-def busiest(work, since=0.0):
+def with_named_rows(run):
+    workers = list(dict.fromkeys(call.process for call in run.calls()))
+    run.name_rows(lambda call: "master" if call.process == MASTER else f"worker {workers.index(call.process) + 1}")
+    return run
+
+
+def serve(submission, workload, case):
+    requests, responses = stage(workload, case)
+    run = with_named_rows(submission.call("serve", requests, case.workers, about=describe(case)))
+    check_responses(run, requests, responses)
+    return run
+
+
+def serve_twice(submission, workload, *cases):
+    (first, first_responses), (second, second_responses) = (stage(workload, case) for case in cases)
+    run = with_named_rows(submission.call_in_turn("serve", [first, cases[0].workers], [second, cases[1].workers]))
+    check_responses(run, first + second, [first_responses, second_responses])
+    return run
+
+
+def serve_few_twice(submission, workload):
+    return serve_twice(submission, workload, Case(2, [0.2], {}), Case(1, [0.2, 0, 0.1], {}))
+
+
+def deaths(run):
+    return sorted((call for call in run.work if call.fate == "crashes"), key=lambda call: call.end)
+
+
+def noticed(run):
+    """The line that caught the news of a death, or else the one at which the master waits."""
+    return run.at.caught + "{at}"
+
+
+def check_responses(run, requests, responses):
+    tries, kills = Counter(call.key for call in run.work), Counter(call.key for call in deaths(run))
+    for key in kills:
+        request = f"request {requests.index(key) + 1}"
+        if tries[key] == 1 and max(tries[each] for each in kills) > 1:
+            check_others_undisturbed(run)  # a request that went down with another's worker may have used up its tries
+            raise AssertionError(
+                f"crashes-miscounted: Your code{noticed(run)} gave up {request}, which had killed only one worker."
+            )
+        assert tries[key] > 1, f"request-lost: A worker died, and your code{noticed(run)} never tried {request} again."
+        assert kills[key] < 2 or tries[key] <= 2, (
+            f"endless-retry: Your code{noticed(run)} tried {request} again after it had killed two workers."
+        )
+    if kills and run.result != responses:
+        check_others_undisturbed(run)
+    assert run.result == responses
+    assert tries.keys() >= set(requests), f"request-lost: Your code{run.at.returned} answered a request without a try."
+
+
+def check_others_undisturbed(run):
+    started = [call.key for call in run.work if call.fate != "crashes"]
+    assert len(set(started)) == len(started), (
+        f"repeated-work: Your code{noticed(run)} started a request again, though the worker that died had another."
+    )
+
+
+def busiest(run, since=0.0):
     """The most processes that had a request at one moment."""
-    moments = [piece.start + 0.01 for piece in work if piece.start >= since]
-    return max((len({p.process for p in work if p.start <= moment < p.end}) for moment in moments), default=0)
+    work = run.calls()
+    moments = [call.start + 0.01 for call in work if call.start >= since]
+    return max((len({call.process for call in work if call.start <= at < call.end}) for at in moments), default=0)
 
 
 def why_slow(run, workers):
     """The general rules do not know the size of the pool."""
-    at_once, processes = run.most_at_once, busiest(run.work)
+    at_once, processes = run.most_at_once, busiest(run)
     if float(at_once) <= 1 or float(run.repeats):
         return ""
     if processes == 1:
@@ -36,109 +137,113 @@ def why_slow(run, workers):
     return "unbalanced: Some workers stood idle while requests were still waiting for one."
 
 
-def serve_within(submission, requests, workers, seconds):
-    run = submission.call("serve", requests.inputs, workers)
-    assert run.result == requests.results
-    cause = why_slow(run, workers)
+def serve_within(submission, workload, case, seconds):
+    run = serve(submission, workload, case)
+    cause = why_slow(run, case.workers)
     assert run.elapsed < seconds, cause
-    assert busiest(run.work) > 1, cause
+    assert busiest(run) > 1, cause
 
 
-def crashes_of(run, request):
-    return [piece.end for piece in run.work if piece.key == request and piece.fate == "crashes"]
-
-
-def check_others_undisturbed(run):
-    started = [piece.key for piece in run.work if piece.fate != "crashes"]
-    assert len(set(started)) == len(started), (
-        "repeated-work: One worker died, and the requests of others were started again."
+def check_pool_is_whole(run, workers, death):
+    busy = run.measure("workers after the crash", busiest(run, since=death.end))
+    assert busy >= workers, (
+        f"not-replaced: After the crash at {death.end:.2f} s, your code{noticed(run)} never had more than {busy:g} "
+        f"of the {workers} workers at work."
     )
 
 
-def serve_with_crashes(submission, workload):
-    """Two requests kill one worker each."""
-    costs = [0.83, 0.55, 0.91, 0.62, 0.74, 0.67, 0.58, 0.79, 0.51]
-    requests = stage(workload, costs, setbacks={1: [(0.3, "crashes")], 7: [(0.26, "crashes")]})
-    run = submission.call("serve", requests.inputs, 3)
-    tries = Counter(piece.key for piece in run.work)
-    assert tries[requests.inputs[1]] != 1, (
-        "request-lost: The worker with request 2 died, and that request was never tried again."
-    )
-    if run.result != requests.results:  # requests that went down with another's worker may have used up their tries
-        check_others_undisturbed(run)
-    assert tries[requests.inputs[7]] != 1, (
-        "crashes-miscounted: Request 8 killed one worker and was never tried again, though request 2 had been."
-    )
-    assert run.result == requests.results
-    return requests, run
-
-
-def check_replaced_after_giving_up(submission, workload):
-    """The long requests crash once, so that they are still to do if retries go to the back of the queue."""
-    setbacks = {0: [(0.2, "crashes")] * 2, 1: [(0.31, "crashes")], 2: [(0.37, "crashes")]}
-    requests = stage(workload, [0.1, 3.0, 3.1], setbacks)
-    run = submission.call("serve", requests.inputs, 2)
-    given_up = max(crashes_of(run, requests.inputs[0]), default=0)
-    done_early = any(
-        piece.key in requests.inputs[1:] and piece.fate == "answers" and piece.end <= given_up + REPLACED_WITHIN
-        for piece in run.work
-    )
-    assert done_early or busiest(run.work, since=given_up) >= 2, (
-        "not-replaced: Request 1 killed a second worker, and from then on the pool of 2 was a worker short."
-    )
+def check_never_all_idle(run):
+    for end, call in zip(accumulate((call.end for call in run.work), max), run.work[1:], strict=False):
+        assert call.start - end <= REPLACED_WITHIN, (
+            f"needless-wait: After a crash, the master waited{run.at.waiting(end, call.start)} for "
+            f"{call.start - end:.2f} s with every worker idle, though a request was still to be handled."
+        )
 
 
 def test_order(submission, workload):
-    requests = stage(workload, [0.9, 0.3, 0.7, 0.5, 0.8, 0.4])
-    run = submission.call("serve", requests.inputs, 3)
-    assert run.result == requests.results
-    assert run.repeats == 0
+    def six_requests():
+        assert serve(submission, workload, SIX).repeats == 0
+
+    def equal_requests():
+        (same, other), (response, other_response) = stage(workload, Case(2, [0.2, 0], {}))
+        run = with_named_rows(submission.call("serve", [same, other, same], 2))
+        assert run.result == [response, other_response, response]
+        assert run.work_order.count(same) > 1, (
+            "request-lost: Two requests are equal, and your code{at} handled only one."
+        )
+
+    submission.for_each([six_requests, equal_requests, partial(serve_few_twice, submission, workload)], operator.call)
 
 
 def test_overlap(submission, workload):
-    serve_within(submission, stage(workload, [0.9, 0.3, 0.7, 0.5, 0.8, 0.4]), workers=3, seconds=3.3)
+    serve_within(submission, workload, SIX, seconds=3.3)
 
 
 def test_throughput(submission, workload):
-    allowed = round(next_free_worker_seconds(UNEVEN, 6) * 1.15, 2)
-    serve_within(submission, stage(workload, UNEVEN), workers=6, seconds=allowed)
+    serve_within(submission, workload, UNEVEN, seconds=round(greedy_seconds(UNEVEN.costs, UNEVEN.workers) * 1.15, 2))
 
 
 def test_size(submission, workload):
-    requests = stage(workload, [0.9, 0.3, 0.7, 0.5, 0.8, 0.4])
-    run = submission.call("serve", requests.inputs, 3)
-    assert run.result == requests.results
-    used = run.processes
-    assert used <= 3, f"too-many-processes: The requests ran in {used:g} processes, where the pool's size is 3."
-    assert run.most_at_once <= 3
+    def check(case):
+        run = serve(submission, workload, case)
+        used = run.processes
+        assert used <= case.workers, (
+            f"too-many-processes: Your code{run.at.started} used {used:g} processes for a pool of {case.workers}."
+        )
+        assert run.most_at_once <= case.workers
+
+    submission.for_each([SIX, Case(1, [0.2, 0.1], {})], check)
 
 
 def test_no_loss(submission, workload):
-    serve_with_crashes(submission, workload)
+    def equal_requests():
+        """The first two tries crash. If they overlap, then each request has killed just one worker."""
+        (request,), _ = stage(workload, Case(2, [0.1], {0: [0.3, 0.3]}))
+        about = "serve of 2 equal requests on 2 workers, which both die after 0.3 s"
+        run = with_named_rows(submission.call("serve", [request, request], 2, about=about))
+        responses = [call.result for call in run.work if call.fate == "answers"]
+        if busiest(run) == 2:
+            assert len(responses) >= 2, (
+                f"crashes-miscounted: Your code{noticed(run)} gave up a request that had killed only one worker."
+            )
+            assert run.result == responses[:2]
+
+    checks = [partial(serve, submission, workload, case) for case in (TWO_CRASHES, DIES_AT_ONCE)]
+    submission.for_each([*checks, equal_requests], operator.call)
 
 
 def test_replaced(submission, workload):
-    requests, run = serve_with_crashes(submission, workload)
-    check_others_undisturbed(run)
-    crashed_at = min(crashes_of(run, requests.inputs[1]), default=0)
-    busy = run.measure("workers after the crash", busiest(run.work, since=crashed_at))
-    assert busy >= 3, f"not-replaced: After the crash, only {busy:g} of the 3 workers were ever at work together."
-    original = {piece.process for piece in run.work if piece.start < crashed_at}
-    delay = min((piece.start - crashed_at for piece in run.work if piece.process not in original), default=0)
-    assert run.measure("replaced after", delay, "s") <= REPLACED_WITHIN, (
-        f"replaced-late: A worker died while requests were waiting, and a new one began only {delay:.2f} s later."
-    )
-    assert run.most_at_once <= 3
-    check_replaced_after_giving_up(submission, workload)
+    def in_time(case, count):
+        """Requests are waiting at that many deaths, and for long enough after them."""
+        run = serve(submission, workload, case)
+        check_others_undisturbed(run)
+        first_starts = sorted({call.process: call.start for call in reversed(run.work)}.values())
+        for number, death in enumerate(deaths(run)[:count]):
+            check_pool_is_whole(run, case.workers, death)
+            delay = min(first_starts[case.workers + number :], default=death.end) - death.end
+            assert run.measure("replaced after", delay, "s") <= REPLACED_WITHIN, (
+                f"replaced-late: A worker died while requests were queued, and a new one began only {delay:.2f} s "
+                f"later. The master was waiting{run.at.waiting(death.end, death.end + delay)}."
+            )
+        assert run.most_at_once <= case.workers
+        check_never_all_idle(run)
+
+    def after_giving_up():
+        requests, _ = stage(workload, GIVES_UP)
+        run = with_named_rows(submission.call("serve", requests, GIVES_UP.workers, about=describe(GIVES_UP)))
+        answered = [call.end for call in run.work if call.key != requests[0] and call.fate == "answers"]
+        for death in [death for death in deaths(run) if death.key == requests[0]][-1:]:
+            if all(end > death.end + REPLACED_WITHIN for end in answered):
+                check_pool_is_whole(run, GIVES_UP.workers, death)
+        assert run.most_at_once <= GIVES_UP.workers
+
+    submission.for_each([partial(in_time, TWO_CRASHES, 1), after_giving_up, partial(in_time, BUSY, 4)], operator.call)
 
 
 def test_bad_gateway(submission, workload):
-    requests = stage(workload, [0.9, 0.3, 0.7, 0.5], setbacks={1: [(0.2, "crashes")] * 4})
-    run = submission.call("serve", requests.inputs, 2)
-    tries = sum(piece.key == requests.inputs[1] for piece in run.work)
-    assert tries != 1, "request-lost: The worker with request 2 died, and that request was never tried again."
-    assert run.measure("tries", tries) <= 2, (
-        f"endless-retry: Request 2 kept killing its worker, and was tried {tries} times."
-    )
-    assert run.result == [requests.results[0], BAD_GATEWAY, *requests.results[2:]]
-    assert tries > 0, "request-lost: Request 2 was never tried."
+    def second_call():
+        """What the first call has counted must not count in the second."""
+        serve_twice(submission, workload, DIES_AT_ONCE, Case(1, [0.1], {0: [0.1, 0.1]}))
+
+    cases = [ALWAYS_CRASHES, generated(seed=1, workers=3)]
+    submission.for_each([*(partial(serve, submission, workload, case) for case in cases), second_call], operator.call)

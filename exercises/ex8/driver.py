@@ -1,54 +1,34 @@
-"""Makes the commands, and turns their outcomes into plain data."""
+"""Makes the commands, which hold paths that only the sandbox knows."""
 
-import asyncio
 import subprocess
-import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
+from typing import Any
 
-from linter import NOISE, command_for
+from linter import command_for
 
-RunCommands = Callable[[list[list[str]], float], object]
-Source = tuple[str | None, int]  # with its lines of noise; None stands for a program that does not exist
+from grader.inside.runtime.drivers.sequence import call_in_turn
+
+RunCommands = Callable[[list[list[str]], float], Any]
+
+# The noise is the answer to another source, so it is a secret too, and only the child gets it.
+_LINT_WITH_NOISE = (
+    "import sys; sys.path.insert(0, sys.argv[1]); import linter; "
+    "linter.NOISE = linter.lint(sys.argv[3]).encode(); sys.exit(linter.main(sys.argv[2], '1'))"
+)
 
 
-def launch(run_commands: RunCommands, sources: list[Source], timeout: float, linger: float) -> object:
-    """Lingers afterwards, so that a child that was not stopped shows itself."""
-    # Dropping a Popen reaps its child if that happens to be dead already, which would leave a verdict to a race.
+def launch(run_commands: RunCommands, plans: list[dict[str, str]], timeout: float) -> object:
+    # Dropping a Popen reaps its child if that is dead already, which would hide that nobody waited for it.
     subprocess.Popen.__del__ = lambda _: None  # type: ignore[method-assign]
-    commands = [command_for(source, noise) if source else ["no-such-linter"] for source, noise in sources]
-    expected = OSError if ["no-such-linter"] in commands else ()
-
-    async def on_the_loop(pending: Awaitable[object]) -> object:
-        try:
-            report = _plain(await pending)
-        except* expected:
-            report = "OSError"
-        await asyncio.sleep(linger)
-        return report
-
-    outcomes = None
-    try:
-        outcomes = run_commands(commands, timeout)
-        report = _plain(outcomes)
-    except* expected:
-        report = "OSError"
-    if isinstance(outcomes, Awaitable):
-        return on_the_loop(outcomes)
-    time.sleep(linger)
-    return report
+    return run_commands([_command(**plan) for plan in plans], timeout)
 
 
-def _plain(outcomes: object) -> object:
-    return [_plain_outcome(outcome) for outcome in outcomes] if isinstance(outcomes, list) else outcomes
+def launch_in_turn(run_commands: RunCommands, calls: list[list[dict[str, str]]], timeout: float) -> object:
+    return call_in_turn(launch, *([run_commands, plans, timeout] for plans in calls))
 
 
-def _plain_outcome(outcome: object) -> object:
-    """The noise is counted, which keeps the result small."""
-    match outcome:
-        case (code, bytes() | bytearray() as out, bytes() | bytearray() as err):
-            streams = {"standard output": out, "standard error": err}
-            return {"exit code": code} | {
-                name: [data.count(NOISE), data.replace(NOISE, b"")[:200].decode(errors="replace")]
-                for name, data in streams.items()
-            }
-    return outcome
+def _command(source: str = "", noise: str = "", program: str = "") -> list[str]:
+    if program:
+        return [program]
+    python, option, _, folder, *_ = command = command_for(source)
+    return [python, option, _LINT_WITH_NOISE, folder, source, noise] if noise else command

@@ -1,70 +1,138 @@
-FLOOD = 6000  # lines, three times what a pipe holds
-AMPLE = 5
-LINGER = 0.5
+import operator
+import os
+from typing import NamedTuple
+
+CALLER = 1  # its process in the log
+KILLED = -9  # the exit code after SIGKILL
+FLOOD = 200_000  # bytes, three times what a pipe holds
+AMPLE, TIMEOUT, KILLED_WITHIN = 5, 1.5, 0.3
 
 
-def stage(workload, costs, failing=()):
-    return workload.jobs(len(costs), cost=costs, failing=failing, cpu=False, noun="command")
+class Command(NamedTuple):
+    plan: dict[str, str]  # from which the driver makes it
+    about: str
+    outcome: tuple[int, bytes, bytes] | None = None
 
 
-def launch(submission, sources, noise=None, timeout=AMPLE, linger=0):
-    pairs = list(zip(sources, noise or [0] * len(sources), strict=True))
-    return submission.call("run_commands", pairs, timeout, linger, driver="launch")
+def linter(workload, name, seconds, fate="answers", noisy=False):
+    source, out, err, code = f"{name}:{seconds:g}", "", "", KILLED
+    plan, noise = {"source": source}, ""
+    if noisy:
+        plan["noise"] = f"notes on {name}"
+        noise = workload.job(plan["noise"], 0, workload.secret("notes").ljust(FLOOD, "."), cpu=False, noun="noise")
+    verdict = workload.secret(f"{name} is clean")
+    workload.job(source, seconds, verdict, setbacks=[(seconds, fate)], cpu=False, noun="command")
+    if fate == "answers":
+        code, out, err = 0, verdict, f"linted {source}"
+    if fate == "fails":
+        code, err = 3, f"cannot lint {source}"
+    ending = {"answers": "", "fails": " and fails", "crashes": " and is then killed by a signal"}[fate]
+    about = f"{'writes 200 kB to each stream, and then ' * noisy}needs {seconds:g} s{ending}"
+    return Command(plan, about, (code, (noise + out).encode(), (noise + err).encode()))
 
 
-def outcome(out, err, code=0, noise=0):
-    return {"exit code": code, "standard output": [noise, out], "standard error": [noise, err]}
+def launch(submission, commands, timeout=AMPLE):
+    about = "; ".join(f"command {number} {command.about}" for number, command in enumerate(commands, 1))
+    plans = [command.plan for command in commands]
+    run = submission.call("run_commands", plans, timeout, driver="launch", about=f"timeout={timeout:g}; {about}")
+    rows = {plan.get("source"): f"command {number}" for number, plan in enumerate(plans, 1)}
+    run.name_rows(lambda call: rows.get(call.key, ""))
+    return run
 
 
-def clean(jobs, at, noise=0):
-    return outcome(jobs.results[at], f"linted {jobs.inputs[at]}", noise=noise)
+def check_outcomes(run, commands):
+    for call in run.work:
+        assert call.process != CALLER, f"wrong-result: Your code calls the linter itself{call.at}, and not its command."
+    expected = [command.outcome for command in commands]
+    if plain(run.result) != expected:
+        cause = what_is_wrong(run, plain(run.result), expected)
+        assert run.result == expected, cause
+    check_started(run, commands)
 
 
-def assert_outcomes(run, expected):
-    cause = what_is_wrong(run.result, expected)
-    assert run.result == expected, cause
+def check_started(run, commands):
+    started = [call.key for call in run.work]
+    for number, source in enumerate(sources := [command.plan["source"] for command in commands], 1):
+        assert started.count(source) >= sources.count(source), (
+            f"wrong-result: You returned{run.at.returned} an outcome for command {number}, which was not run."
+        )
 
 
-def what_is_wrong(actual, expected):
+def plain(outcomes):
+    return [plain_outcome(outcome) for outcome in outcomes] if type(outcomes) is list else outcomes
+
+
+def plain_outcome(outcome):
+    """A list does as well as a tuple. Windows has no signals, and gives a positive exit code."""
+    match outcome:
+        case [code, out, err]:
+            return KILLED if os.name == "nt" and code == -KILLED else code, out, err
+    return outcome
+
+
+def what_is_wrong(run, actual, expected):
     """Empty where the general rules say it well."""
-    if not isinstance(actual, list) or len(actual) != len(expected) or all(each in actual for each in expected):
+    if not isinstance(actual, list) or len(actual) != len(expected):
         return ""
-    for number, (got, wanted) in enumerate(zip(actual, expected, strict=True), 1):
-        if got == wanted:
-            continue
-        if wanted is None:
-            return f"missed-deadline: Command {number} took longer than the timeout, but its outcome is not None."
-        if got is None:
-            return f"wrong-result: The outcome of command {number} is None, though it needs less than the timeout."
-        if not isinstance(got, dict) or got.keys() != wanted.keys():
-            return f"wrong-result: The outcome of command {number} is not a tuple of an exit code, bytes and bytes."
-        if got["exit code"] != wanted["exit code"]:
-            told = got["exit code"] if isinstance(got["exit code"], int | None) else "something else"
-            return f"wrong-exit-code: Command {number} exits with {wanted['exit code']}, but you returned {told}."
-        stream = next(name for name in wanted if got[name] != wanted[name])
-        return f"wrong-result: What you returned as the {stream} of command {number} is not what it wrote there."
-    return ""
+    if all(actual.count(each) == expected.count(each) for each in expected):
+        return ""
+    number, got, wanted = next(
+        (n, *pair) for n, pair in enumerate(zip(actual, expected, strict=True), 1) if pair[0] != pair[1]
+    )
+    command = f"command {number}, started{run.at.started},"
+    if wanted is None:
+        return f"missed-deadline: Command {number} needs more than the timeout, but your code{{at}} let it finish."
+    if got is None:
+        return f"wrong-result: The outcome of {command} is None, though it ended before its timeout."
+    if not (type(got) is tuple and len(got) == 3 and all(isinstance(part, bytes | bytearray) for part in got[1:])):
+        return f"wrong-result: The outcome of {command} is not a tuple of an exit code, bytes and bytes."
+    if got[0] != wanted[0]:
+        return f"wrong-exit-code: Command {number} exits with {wanted[0]}, but your code{{at}} gave another exit code."
+    stream = "standard output" if got[1] != wanted[1] else "standard error"
+    return f"wrong-result: What you returned as the {stream} of {command} is not what it wrote there."
 
 
 def three_commands(submission, workload):
-    jobs = stage(workload, [1.4, 1.0, 1.2])
-    run = launch(submission, jobs.inputs)
-    assert_outcomes(run, [clean(jobs, at) for at in range(3)])
+    commands = [linter(workload, "models", 1.4), linter(workload, "views", 1.0), linter(workload, "api", 1.2)]
+    run = launch(submission, commands)
+    check_outcomes(run, commands)
     return run
+
+
+def four_commands(submission, workload):
+    """Command 3 would have finished if its timeout counted from the end of the first."""
+    commands = [linter(workload, *each) for each in [("models", 4.0), ("views", 1.2), ("api", 2.0), ("cache", 0.5)]]
+    for at in (0, 2):
+        commands[at] = commands[at]._replace(outcome=None)
+    return commands, launch(submission, commands, TIMEOUT)
 
 
 def flood(submission, workload):
     """The second command can begin its work only once somebody has read its noise."""
-    jobs = stage(workload, [1.1, 0.9])
-    run = launch(submission, jobs.inputs, noise=[0, FLOOD])
-    stuck = run.work_order == jobs.inputs[:1] and float(run.most_children) >= 2
-    assert not stuck, "pipe-full: Command 2 filled a pipe, and stood still until your code gave it up."
-    assert_outcomes(run, [clean(jobs, 0), clean(jobs, 1, FLOOD)])
+    commands = [linter(workload, "models", 1.1), linter(workload, "views", 0.9, noisy=True)]
+    run = launch(submission, commands)
+    stuck = [call.operation for call in run.work].count("command") == 1 and run.calls("noise")
+    assert not stuck, "pipe-full: Command 2 filled a pipe, and stood still until your code{at} gave it up."
+    check_outcomes(run, commands)
     return run
 
 
 def test_output(submission, workload):
-    assert three_commands(submission, workload).repeats == 0
+    def different_commands():
+        assert three_commands(submission, workload).repeats == 0
+
+    def equal_commands_in_a_second_call():
+        first, second = linter(workload, "views", 0), linter(workload, "api", 0.2)
+        about = "run_commands of one command, and then, in the same process, of two that are equal"
+        calls = [[first.plan], [second.plan] * 2]
+        run = submission.call("run_commands", calls, AMPLE, driver="launch_in_turn", about=about)
+        results = run.result if type(run.result) is list else []
+        assert [plain(outcomes) for outcomes in results] == [[first.outcome], [second.outcome] * 2], (
+            f"wrong-result: Your code{run.at.returned} did not return one outcome for each command of a call."
+        )
+        check_started(run, [second] * 2)
+
+    submission.for_each([different_commands, equal_commands_in_a_second_call], operator.call)
 
 
 def test_overlap(submission, workload):
@@ -72,14 +140,24 @@ def test_overlap(submission, workload):
 
 
 def test_all_at_once(submission, workload):
-    assert three_commands(submission, workload).elapsed < 1.9
+    def three():
+        assert three_commands(submission, workload).elapsed < 1.9
+
+    def four():
+        _, run = four_commands(submission, workload)
+        late = [call for call in run.calls() if call.start >= 0.5]
+        assert not late, (
+            f"too-few-at-once: Only {4 - len(late)} of the 4 commands ran at once. The limit is set{run.at.limited}."
+        )
+
+    submission.for_each([three, four], operator.call)
 
 
 def test_exit_code(submission, workload):
-    (source,) = stage(workload, [0.3], failing=[0]).inputs
-    run = launch(submission, [source])
-    assert_outcomes(run, [outcome("", f"cannot lint {source}", code=3)])
-    assert [piece.fate for piece in run.work] == ["fails"], "wrong-result: The command was not run exactly once."
+    commands = [linter(workload, "models", 0.3, "fails"), linter(workload, "views", 0.2, "crashes")]
+    run = launch(submission, commands)
+    check_outcomes(run, commands)
+    assert run.repeats == 0
 
 
 def test_full_pipe(submission, workload):
@@ -88,24 +166,35 @@ def test_full_pipe(submission, workload):
 
 def test_drained(submission, workload):
     run = flood(submission, workload)
-    # Both were started, and yet they did not overlap.
-    held_up = float(run.most_children) >= 2 and float(run.most_at_once) <= 1
-    cause = "pipe-full: Command 2 stood still on a full pipe while your code waited{at}." if held_up else ""
+    noise, work = run.calls("noise"), run.calls("command")[-1]
+    held_up = noise and work.key.startswith("views") and work.start - noise[0].end > 0.5
+    waiting = run.at.waiting(0, work.start)
+    cause = f"pipe-full: Command 2 stood still on a full pipe while your code waited{waiting}." if held_up else ""
     assert run.elapsed < 1.7, cause
 
 
 def test_timeout(submission, workload):
-    jobs = stage(workload, [0.8, 4.0])
-    run = launch(submission, jobs.inputs, timeout=1.5, linger=LINGER)
-    assert_outcomes(run, [clean(jobs, 0), None])
+    commands, run = four_commands(submission, workload)
+    check_outcomes(run, commands)
     assert run.children_left <= 0
-    ran = max((piece.end - piece.start for piece in run.work if piece.key == jobs.inputs[1]), default=0)
-    assert run.measure("stopped after", ran, "s") <= 1.8, (
-        f"missed-deadline: With a timeout of 1.5 s, command 2 was left to run for {ran:.2f} s."
+    longest = max(run.work, key=lambda call: call.end - call.start)
+    ran = longest.end - longest.start
+    assert run.measure("stopped after", ran, "s") <= TIMEOUT + KILLED_WITHIN, (
+        f"missed-deadline: With a timeout of {TIMEOUT:g} s, a command ran for {ran:.2f} s while your code "
+        f"waited{run.at.waiting(longest.start + TIMEOUT, longest.end)}."
     )
 
 
 def test_cannot_start(submission, workload):
-    run = launch(submission, [*stage(workload, [1.5]).inputs, None], linger=LINGER)
-    assert run.result == "OSError", "error-swallowed: A program does not exist, but no OSError reached the caller."
-    assert run.children_left <= 0
+    def check(commands):
+        run = launch(submission, commands)
+        assert run.raised(OSError, in_group=True), (
+            f"error-swallowed: A program cannot be started, but your code{run.at.caught}{run.at.returned} let no "
+            "OSError reach the caller."
+        )
+        assert run.children_left <= 0
+
+    quick, slow = linter(workload, "models", 0.2), linter(workload, "views", 1.5)
+    missing = Command({"program": "no-such-linter"}, "does not exist")
+    forbidden = Command({"program": "/"}, "is a folder, which gives a PermissionError")
+    submission.for_each([[missing], [quick, forbidden, slow]], check)

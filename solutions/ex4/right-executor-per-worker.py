@@ -7,13 +7,13 @@ from concurrent.futures.process import BrokenProcessPool
 
 from webapp import BAD_GATEWAY, handle
 
-MOST_TRIES = 2
+MAX_TRIES = 2
 
 
 async def supervise(waiting: Iterator[tuple[int, str]], responses: list[str]) -> None:
     worker = ProcessPoolExecutor(max_workers=1)
     for position, request in waiting:
-        for _ in range(MOST_TRIES):
+        for _ in range(MAX_TRIES):
             try:
                 responses[position] = await asyncio.wrap_future(worker.submit(handle, request))
                 break

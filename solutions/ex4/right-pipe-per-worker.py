@@ -6,7 +6,7 @@ from multiprocessing.connection import Connection, wait
 
 from webapp import BAD_GATEWAY, handle
 
-MOST_TRIES = 2
+MAX_TRIES = 2
 
 
 def work(master: Connection) -> None:
@@ -42,7 +42,7 @@ def serve(requests: list[str], workers: int) -> list[str]:
                 pipe.close()
                 pool.pop(pipe).join()
                 pool.update([start_worker()])
-                if tries[position] < MOST_TRIES:
+                if tries[position] < MAX_TRIES:
                     waiting.appendleft(position)
     for pipe, process in pool.items():
         pipe.send(None)

@@ -12,6 +12,6 @@ def run_one(command, timeout):
 
 
 def run_commands(commands, timeout):
-    with ThreadPoolExecutor(2) as pool:  # here
+    with ThreadPoolExecutor(3) as pool:  # here
         futures = [pool.submit(run_one, command, timeout) for command in commands]
         return [future.result() for future in futures]
