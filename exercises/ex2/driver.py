@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from grader.inside.runtime.driving import mark
 
@@ -26,12 +27,16 @@ async def in_rounds(index_all: IndexAll, *rounds: list[list[str]]) -> list[objec
 async def cancel_at(index_all: IndexAll, docs: list[str], timer: Callable[[], Awaitable[None]], linger: float) -> None:
     """Only the suite knows when its timer will end."""
     task = asyncio.create_task(on_the_loop(index_all, docs))
-    await timer()
-    if task.cancel():
-        mark("cancelled")
-    await asyncio.wait([task])
-    if not task.cancelled():
-        task.result()
+
+    async def cancel() -> None:
+        await timer()
+        if task.cancel():
+            mark("cancelled")
+
+    cancelling = asyncio.create_task(cancel())
+    with suppress(asyncio.CancelledError):
+        await task
+    await cancelling
     await asyncio.sleep(linger)
 
 

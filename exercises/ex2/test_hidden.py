@@ -82,7 +82,7 @@ def test_cancel(submission, workload):
         run = submission.call("index_all", docs.inputs, timer, LINGER, driver="cancel_at", on_loop=True, about=about)
         run.name_rows(lambda call: "" if call.operation == "timer" else None)
         late, documents = run.starts_after("cancelled"), run.calls("document")
-        went_on = run.at.caught + "".join(call.at for call in documents[-1:])
+        went_on = run.at.caught + "{at}"
         assert late == 0, f"cancel-ignored: After the cancellation, your code{went_on} went on to another document."
 
         # The mark comes from the submission's process, so the judge's own times have to agree with it.
@@ -92,7 +92,7 @@ def test_cancel(submission, workload):
             "wrong-result: Your code had stopped indexing before it was cancelled."
         )
         last = documents[-1]
-        assert last.start <= cancelled, f"cancel-ignored: A document started{last.at} after the cancellation."
+        assert last.start <= cancelled, f"cancel-ignored: A document started{went_on} after the cancellation."
         assert float(run.elapsed) > moment + LINGER / 2, "cancel-ignored: The program was ended, and not just the work."
 
     def works_again():
