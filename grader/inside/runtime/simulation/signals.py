@@ -98,6 +98,7 @@ def install(clock: "SimulatedClock") -> None:
     for name in ("sigwait", "sigwaitinfo", "sigtimedwait"):
         replace_function(_signal, name, _sigwait)
     for name in ("pthread_kill", "pidfd_send_signal"):
-        replace_function(_signal, name, send_signal)
+        if name != "pidfd_send_signal" or hasattr(_signal, name):  # a build for old kernels lacks it
+            replace_function(_signal, name, send_signal)
     if sys.version_info >= (3, 13):
         replace_function(os, "timerfd_create", timerfd_create)
