@@ -14,8 +14,10 @@ import click
 from benchmarks import baseline, classroom
 from benchmarks.baseline import ANY_VERDICT
 from benchmarks.classroom import PLAIN
+from benchmarks.cpython import cpython
 from benchmarks.fairness import fairness
 from benchmarks.serve import serve
+from benchmarks.races.comparison import races
 from benchmarks.timing import GRADE, ROOT, Timing, median_of, report, time_once
 from grader.course.course import Course
 from grader.sandbox.image import base_image
@@ -164,7 +166,9 @@ def practice(exercise: str) -> None:
     raise SystemExit(bool(failed))
 
 
+benchmark.add_command(cpython)
 benchmark.add_command(fairness)
 benchmark.add_command(serve)
+benchmark.add_command(races)
 if __name__ == "__main__":
     benchmark(prog_name="python -m benchmarks")

@@ -18,7 +18,7 @@ class SourceLine(Struct, frozen=True):
 class StoryStep(Struct, frozen=True):
     thread: int  # its position in the story's `threads`
     source: SourceLine | None
-    action: Literal["read", "write", "acquire", "release", "wait", "call"]
+    action: Literal["read", "write", "acquire", "release", "wait", "call", "return"]
     subject: str  # a variable, a lock or a call
     value: str = ""
     remark: str = ""  # on the step where it went wrong

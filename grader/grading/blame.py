@@ -14,7 +14,7 @@ def marker_for(stack: list[Place]) -> str:
 
 
 def stack_in(detail: str) -> list[Place]:
-    return read_origin(bytes.fromhex(detail).decode()).stack
+    return read_origin(bytes.fromhex(detail).decode(errors="replace")).stack
 
 
 class Lines:

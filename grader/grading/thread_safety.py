@@ -112,9 +112,13 @@ def _combinations(
     yield from ([plan] for plan in plans)
     for size in range(2, threads + 2):
         for chosen in combinations_with_replacement(plans, size):
-            waiting = sum(_apply(state, plan[0])[1] is BLOCKED for plan in chosen)
-            if size <= threads or (size == 3 and waiting == 2 and all(len(plan) == 1 for plan in chosen)):
+            waiting = [plan for plan in chosen if _apply(state, plan[0])[1] is BLOCKED]
+            if size <= threads:
                 yield list(chosen)
+            if size == 3 and len(waiting) == 2 and all(len(plan) == 1 for plan in chosen):
+                third = next(plan for plan in chosen if plan not in waiting)
+                yield from [list(chosen)] * (size > threads)
+                yield [*waiting, third * 2]  # so that a signal can reach the wrong one
 
 
 def _may_block(state: Any, operations: Sequence[Operation]) -> bool:
@@ -229,26 +233,25 @@ def _cause(builder: ScenarioBuilder, fresh: Any, case: _Case, after: list[Operat
             f"{show_call(calls[at][0], calls[at][1:])} {text}" for at, text in zip(differing, shown, strict=True)
         )
 
-    wrong, call = actual[differing[0]], show_call(calls[differing[0]][0], calls[differing[0]][1:])
+    first = differing[0]
+    wrong, call = actual[first], show_call(calls[first][0], calls[first][1:])
+    parts = enumerate([case.before, *case.threads, after])
+    position = [f"{part} {at}" for part, plan in parts for at in range(len(plan))][first]
+    ended_at = next((event.stack for _, event in execution.events("operation") if event.detail == position), [])
     if wrong is BLOCKED:
-        stack = next(
-            (each.stack for each in execution.threads if each.label.startswith(f"{calls[differing[0]][0]}(")), []
-        )
+        stack = next((each.stack for each in execution.threads if each.label.startswith(f"{calls[first][0]}(")), [])
         cause = Cause(Kind.DEADLOCK, f"{call} waits{HERE} for ever, though it could go on.", stack)
-    elif isinstance(wrong, Raised) and not isinstance(nearest[differing[0]], Raised):
-        errors = [notice.error for notice in execution.notices if notice.error and notice.error.name == wrong.types[0]]
-        detail = f": {errors[0].message.rstrip('.')}" if errors and errors[0].message else ""
-        cause = Cause(
-            Kind.RAISED, f"{call} raised {wrong.types[0]}{HERE}{detail}.", errors[0].stack if errors else None
-        )
-    elif nearest[differing[0]] is BLOCKED and len(case.threads) == 1:
-        cause = Cause(Kind.WRONG_RESULT, f"{call} returned{HERE}, though it has to wait.", execution.returned_at)
+    elif isinstance(wrong, Raised) and not any(_matches(wrong, flat(each)[first]) for each in legal):
+        errors = (notice.error for notice in execution.notices if notice.error and notice.error.stack == ended_at)
+        detail = next((f": {error.message.rstrip('.')}" for error in errors if error.message), "")
+        cause = Cause(Kind.RAISED, f"{call} raised {wrong.types[0]}{HERE}{detail}.", ended_at)
+    elif nearest[first] is BLOCKED and len(case.threads) == 1:
+        cause = Cause(Kind.WRONG_RESULT, f"{call} returned{HERE}, though it has to wait.", ended_at)
     elif len(case.threads) > 1:
-        cause = Cause(
-            Kind.RACE, "These calls overlapped, and gave a result that no order of them, one by one, can give."
-        )
+        message = "These calls overlapped, and gave a result that no order of them, one by one, can give."
+        cause = Cause(Kind.RACE, message, ended_at)
     else:
-        cause = Cause(Kind.WRONG_RESULT, f"With only one thread, {listed(actual)}, which is wrong.")
+        cause = Cause(Kind.WRONG_RESULT, f"With only one thread, {listed(actual)}, which is wrong.", ended_at)
     return cause._replace(actual=listed(actual), expected=listed(nearest))
 
 

@@ -1,5 +1,6 @@
 """What ran when, as rows for a report."""
 
+import re
 from collections.abc import Callable
 from typing import Literal
 
@@ -38,6 +39,8 @@ def timeline_of(
             times = round(execution.seconds(start), 3), round(execution.seconds(end), 3)
             spans.setdefault(client, []).append(Span(*times, "done" if succeeded else "failed", f"waits to {action}"))
             evidence |= set() if succeeded else {client}
+    if all(re.fullmatch(r"(process|thread) \d+", label) for label in spans):
+        spans = dict(sorted(spans.items(), key=lambda row: (len(row[0]), row[0])))
     rows = [Row(label, row, label in evidence) for label, row in spans.items()]
     if stalls := [(start, end) for start, end in execution.stalls if end - start > NOTICEABLE_STALL][:MAX_SPANS]:
         rows.insert(

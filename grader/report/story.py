@@ -32,6 +32,8 @@ def effect_of(step: StoryStep) -> str:
             return f"finds {subject} taken" if value else f"takes {subject}"
         case "release":
             return f"releases {subject}"
+        case "return":
+            return "returns"
         case "wait":
             return f"waits for {subject}" if subject else "waits"
 

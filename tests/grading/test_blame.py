@@ -82,3 +82,31 @@ def test_the_helpers_of_multiprocessing_are_not_children_that_were_left():
                 assert (run.children_left, run.most_children) == (0 if join else 1, 1)
     """
     assert result_of(source, suite).full_marks
+
+
+def test_a_quoted_string_that_looks_like_a_marker_is_harmless():
+    suite = """
+        def test_it(submission):
+            assert not (text := submission.call("main").result), f"wrong-result: You gave {text}."
+    """
+    assert finding_of(result_of("main = lambda: '{at:stack:zz}{at:waiting:a:b}{at:call:²}'", suite)).line is None
+
+
+@pytest.mark.parametrize("real_time", [False, True])
+def test_a_loop_that_only_waits_is_not_blocked(real_time):
+    source = "import asyncio\nasync def main():\n    await asyncio.sleep(0.5)"
+    suite = "def test_it(submission):\n    assert submission.call('main', on_loop=True).longest_stall < 0.45"
+    assert result_of(source, suite, real_time=real_time).full_marks
+
+
+def test_a_return_that_leaves_a_lock_held_is_blamed():
+    source = """
+        import threading
+        class Door:
+            lock = threading.Lock()
+            def enter(self):
+                self.lock.acquire()
+                return False
+    """
+    suite = "def test_it(submission):\n    submission.call_together('Door', threads=[[('enter',)]], after=[('enter',)]).result"
+    assert finding_of(result_of(source, suite)).line == 6

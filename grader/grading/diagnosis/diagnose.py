@@ -1,6 +1,7 @@
 """One finding for a failed check: the root cause, and never what follows from it."""
 
 import re
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -95,8 +96,11 @@ def _suites_own(remark: str, manifest: Manifest, execution: Execution | None) ->
         return cause
     if not (markers := list(MARKER.finditer(message))):
         return cause._replace(stack=_usual_place(kind, execution))
-    causes = [_pointed(cause, marker, execution) for marker in markers]
-    return next((each for each in causes if each.stack), causes[0])
+    causes = []
+    for marker in markers:
+        with suppress(ValueError):  # the message may quote a string of the student's that looks like a marker
+            causes.append(_pointed(cause, marker, execution))
+    return next((each for each in causes if each.stack), [*causes, cause][0])
 
 
 def _pointed(cause: Cause, marker: re.Match[str], execution: Execution) -> Cause:

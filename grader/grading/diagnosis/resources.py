@@ -1,5 +1,7 @@
 """Calls that were right, but used more or less of something than a check allows."""
 
+from collections import Counter
+
 from grader.grading.diagnosis.cause import HERE, Cause, what_limits, where_caller_waits
 from grader.grading.execution import Execution
 from grader.grading.measure import Topic
@@ -10,8 +12,10 @@ from grader.wording import count
 
 def out_of_bounds(execution: Execution, topic: Topic, failed: Measurement) -> Cause | None:
     value, stack = failed.value, where_caller_waits(execution)
-    if topic is Topic.WAKEUPS and (polls := execution.events("polled")):
-        stack = polls[0][1].stack
+    if topic is Topic.WAKEUPS:
+        timeouts = Counter(tuple(event.stack) for _, event in execution.events("timed-out"))
+        polls = [event.stack for _, event in execution.events("polled")]
+        stack = next(iter(polls), stack or list(max(timeouts, key=timeouts.__getitem__, default=())))
     if topic is Topic.AT_ONCE and value < failed.bound:
         stack = what_limits(execution, int(value))
     too_many = value > failed.bound or failed.relation == "<"

@@ -10,7 +10,7 @@ from grader.grading.execution import Execution
 from grader.inside.protocol.reports import CONFLICTS, MODES, NO_SITE, WRITE, Detail, Place, Segment, Step
 
 MAX_THREADS = 4
-Action = Literal["read", "write", "acquire", "release", "wait", "call"]
+Action = Literal["read", "write", "acquire", "release", "wait", "call", "return"]
 
 
 class Line(NamedTuple):
@@ -54,6 +54,12 @@ def tell_deadlock(execution: Execution) -> Telling | None:
         remark = "it holds this lock itself" if owner == at else f"{holding.label or 'another thread'} holds it"
         lines.append(Line(at, thread.label, thread.stack[-1], "wait", names[wants[at]], "", remark))
     blamed, (_, holding, (_, since)) = execution.threads[waiting[0]].stack[-1], holder_of[wants[waiting[0]]]  # type: ignore[index]
+    if not circle and holding.ended and holding.stack and holding.stack[-1] != since:
+        lines.insert(
+            1, Line(chain[-1], holding.label, holding.stack[-1], "return", "", "", "it still holds the lock")
+        )
+        summary = "A thread waits{1} for a lock. Another returned{0} without releasing it."
+        return Telling(lines, summary, holding.stack[-1], blamed, True)
     if not circle:
         how = "ended without releasing it" if holding.ended else "is waiting for something else"
         if not holding.ended and holding.stack:

@@ -106,6 +106,10 @@ class OrdinaryPlugin(SuitePlugin):
         for name in ("trace", "usepdb"):
             parser.addoption(f"--{name}", action="store_true")
 
+    def pytest_configure(self, config: pytest.Config) -> None:
+        for marker in ("anyio", "asyncio", "timeout"):
+            config.addinivalue_line("markers", marker)
+
     # Collecting.
 
     def pytest_collection(self, session: pytest.Session) -> bool:

@@ -55,9 +55,9 @@ class Launched(NamedTuple):
 class Event(NamedTuple):
     """Something at a line of the student's that may explain a failure."""
 
-    kind: Literal["raised", "caught", "queued", "polled", "pool", "wrong-thread"]
+    kind: Literal["operation", "raised", "caught", "timed-out", "queued", "polled", "pool", "wrong-thread"]
     stack: list[Place]
-    detail: str = ""  # the exception's class, or the pool's size
+    detail: str = ""  # the exception's class, the pool's size, or the operation's position
 
 
 class Waiting(NamedTuple):

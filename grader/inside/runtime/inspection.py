@@ -47,7 +47,7 @@ class Inspector:
     def _look_at_caller(self, frame: FrameType | None) -> tuple[Waiting, Any]:
         stack = stack_of(frame)
         loop, root_task, in_loop = _event_loop_in(stack)
-        blocked = loop is not None and not (len(in_loop) > 1 and in_loop[1].f_code.co_name == "select")
+        blocked = loop is not None and not _is_in_selector(in_loop)
         places: list[Place] = places_in_stack(stack, name_the_call=blocked)
         if loop and not places_in_stack(in_loop):
             places += places_in_stack(_awaits_of(root_task))
@@ -79,6 +79,12 @@ def _event_loop_in(stack: list[FrameType]) -> tuple[Any, Any, list[FrameType]]:
             elif frame.f_code.co_name == "run_forever":
                 return frame.f_locals["self"], task, stack[depth + 1 :]
     return None, None, []
+
+
+def _is_in_selector(in_loop: list[FrameType]) -> bool:
+    """The first frame is the loop's `_run_once`. Our own wrappers may stand between that and `select`."""
+    called = (frame for frame in in_loop[1:] if not frame.f_globals.get("__name__", "").startswith("grader."))
+    return next((frame.f_code.co_name == "select" for frame in called), False)
 
 
 def _awaits_of(task: Any) -> list[FrameType]:

@@ -29,7 +29,8 @@ class Link:
             self.socket.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
         self._lines: deque[bytes] = deque()
         self._rest: list[bytes] = []
-        helpers = (name for name in ("resource_tracker", "forkserver") if f".{name} import main" in sys.orig_argv[-1])
+        command = " ".join(sys.orig_argv)
+        helpers = (name for name in ("resource_tracker", "forkserver") if f".{name} import main" in command)
         self.send([Hello(role, settings.name, os.getpid(), next(helpers, ""))])  # type: ignore[arg-type]
 
     def send(self, messages: Iterable[Message]) -> None:

@@ -258,7 +258,8 @@ def _is_standard_error(cls: type) -> bool:
 
 
 def _forward_warning(message: Warning, category: type, *_: object) -> None:
-    if category is not ResourceWarning:  # it comes whenever the garbage is collected
+    # The first comes whenever garbage is collected, and the second counts a thread of ours.
+    if category is not ResourceWarning and "is multi-threaded" not in str(message):
         peer.effects.append(("warning", message))
 
 

@@ -68,6 +68,8 @@ def _acquire(me: Thread, real: Function, lock: Any, blocking: bool, timeout: flo
                 scheduler.wait(me, deadline, key=id(lock))
         finally:
             me.lock_step = None
+        if not taken:
+            note("timed-out")
     if is_step:
         resource = recorder.resource(lock)
         accesses = [resource + ACQUIRE] * taken + [resource + READ] * (not blocking or not taken)
@@ -75,6 +77,8 @@ def _acquire(me: Thread, real: Function, lock: Any, blocking: bool, timeout: flo
     elif role == _ORDERING and taken and recorder.recording:
         recorder.take_over(me, lock)
     if recorder.explain and taken and role == _STEP:
+        recorder.note_return()
+        me.returned = None
         recorder.holders.setdefault(id(lock), (me, innermost_places(1)[0], lock))
     return bool(taken)
 

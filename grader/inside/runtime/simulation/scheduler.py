@@ -51,6 +51,7 @@ class Thread:
         self.reads: dict[tuple[int, int], int] = {}  # since it last wrote or waited
         self.spinner: Any = None
         self.has_spun = False
+        self.returned: Place | None = None  # its last `return` since it took a lock, when explaining
 
     def history(self) -> set[int]:
         """The latest steps that come before whatever this thread does now."""

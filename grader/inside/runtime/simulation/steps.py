@@ -26,7 +26,8 @@ from grader.inside.protocol.reports import (
 )
 from grader.inside.runtime.frames import innermost_places, stack_of
 from grader.inside.runtime.inspection import label_of
-from grader.inside.runtime.loader import WATCHED
+from grader.inside.runtime.loader import WATCHED, hooks
+from grader.inside.runtime.outcome import last_return
 from grader.inside.runtime.peeking import brief
 from grader.inside.runtime.simulation.scheduler import Thread, scheduler
 
@@ -59,6 +60,8 @@ class Recorder:
         self._released: dict[int, set[int]] = {}
         self._writers: dict[int, object] = {}
         self._unfinished: tuple[list[Step], int, Callable[[], object]] | None = None
+        self._running: Thread | None = None
+        self._returned: object = None
         self._labels: dict[Thread, tuple[object, str]] = {}
 
     def loaded(self, budgets: list[int]) -> None:
@@ -76,10 +79,17 @@ class Recorder:
             self.on_turn(scheduler.holder)
 
     def on_turn(self, thread: Thread) -> None:
-        self.finish_description()
+        if self.explain:
+            self.finish_description()
+            self.note_return()
+            self._running = thread
         if self.recording and thread.budgets is None:
             thread.budgets, thread.lock_budget = self.budgets.copy(), LOCK_STEPS
         self.left = _builtins[WATCHED] = (self.recording and thread.budgets) or self._unwatched
+
+    def note_return(self) -> None:
+        if (returned := getattr(hooks, "returned", None)) is not self._returned and self._running:
+            self._running.returned, self._returned = last_return(), returned
 
     def woke_tasks(self, count: int) -> None:
         self.wakeups += count

@@ -48,7 +48,7 @@ def snapshot(inspector: Inspector) -> Snapshot:
     numbers = {lock: number for number, lock in enumerate(recorder.holders, 1)}
     for lock, (holder, since, _) in recorder.holders.items():
         key = holder if holder.ended else holder.ident
-        state = states.get(key) or ThreadState(recorder.label(holder), [since], ended=True)
+        state = states.get(key) or ThreadState(recorder.label(holder), [holder.returned or since], ended=True)
         states[key] = state._replace(holds=[*state.holds, HeldLock(numbers[lock], since)])
     for thread in scheduler.waiting:
         if thread.ident in states and thread.key in numbers:

@@ -1,0 +1,1 @@
+"""Finding races, beside frontrun."""
