@@ -16,8 +16,8 @@ from benchmarks.baseline import ANY_VERDICT
 from benchmarks.classroom import PLAIN
 from benchmarks.cpython import cpython
 from benchmarks.fairness import fairness
-from benchmarks.serve import serve
 from benchmarks.races.comparison import races
+from benchmarks.serve import serve
 from benchmarks.timing import GRADE, ROOT, Timing, median_of, report, time_once
 from grader.course.course import Course
 from grader.sandbox.image import base_image

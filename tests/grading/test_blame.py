@@ -108,5 +108,8 @@ def test_a_return_that_leaves_a_lock_held_is_blamed():
                 self.lock.acquire()
                 return False
     """
-    suite = "def test_it(submission):\n    submission.call_together('Door', threads=[[('enter',)]], after=[('enter',)]).result"
+    suite = """
+        def test_it(submission):
+            assert submission.call_together("Door", threads=[[("enter",)]], after=[("enter",)]).result
+    """
     assert finding_of(result_of(source, suite)).line == 6

@@ -55,9 +55,7 @@ def tell_deadlock(execution: Execution) -> Telling | None:
         lines.append(Line(at, thread.label, thread.stack[-1], "wait", names[wants[at]], "", remark))
     blamed, (_, holding, (_, since)) = execution.threads[waiting[0]].stack[-1], holder_of[wants[waiting[0]]]  # type: ignore[index]
     if not circle and holding.ended and holding.stack and holding.stack[-1] != since:
-        lines.insert(
-            1, Line(chain[-1], holding.label, holding.stack[-1], "return", "", "", "it still holds the lock")
-        )
+        lines.insert(1, Line(chain[-1], holding.label, holding.stack[-1], "return", "", "", "it still holds the lock"))
         summary = "A thread waits{1} for a lock. Another returned{0} without releasing it."
         return Telling(lines, summary, holding.stack[-1], blamed, True)
     if not circle:
