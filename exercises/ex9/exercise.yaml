@@ -94,3 +94,7 @@ quiz:
     why: A test tells you about the past. The query itself has to handle the failure.
     why_not:
       1: The ping proves only that the connection worked at that moment.
+
+# Requests are tasks of one loop, and the scenarios already vary which of them goes first.
+search:
+  schedules: 1
