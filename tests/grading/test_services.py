@@ -1,10 +1,17 @@
+import json
 import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from grader.errors import CourseError
-from tests.calling import encoded, finding_of, result_of
+from grader.grading.hosting.loop import Loop
+from grader.grading.hosting.services import Services
+from grader.inside.protocol.host import Answer, Called
+from tests.calling import encoded, finding_of, result_of, seeded
+from tests.grading.test_reports import values
 
 STORE = """
     import asyncio
@@ -257,3 +264,48 @@ def test_pages_can_have_their_own_bodies_statuses_and_links():
             assert [(call.key, call.line) for call in run.calls()][0] == ("/gone?x=1", 5)
     """
     assert result_of(source, suite).full_marks
+
+
+class Vault:
+    def __init__(self):
+        self.code = "unchanged"
+
+    def echo(self, value=None, number: int = 0):
+        return value
+
+    def _open(self):
+        self.code = "opened"
+
+
+TAGGED = st.dictionaries(
+    st.sampled_from(["service", "callback", "error", "function", "tuple"]),
+    st.lists(values | st.just(f"{__name__}.Vault") | st.just(0), max_size=3) | values,
+    min_size=1,
+    max_size=1,
+)
+REQUESTS = st.tuples(
+    st.sampled_from([f"{__name__}.Vault"] * 4 + ["function", "console", None, []]),
+    st.sampled_from([None, 0, 0, -1, 7, "0", 1.5]),
+    st.sampled_from(["echo"] * 4 + ["_open", "__init__", "__setattr__", "code", 3]),
+    st.lists(values | TAGGED, max_size=2) | values,
+    st.just({"dict": []}) | st.just({"dict": [["number", "1"]]}) | values,
+)
+
+
+@seeded(600)
+@given(REQUESTS.map(json.dumps) | st.text(max_size=5))
+def test_any_request_gets_one_answer_and_reaches_only_operations(payload):
+    services = Services(loop := Loop(), [f"{__name__}.Vault"], [vault := Vault()], [], "call")
+    services.start(Called(1, 1, payload, ""))
+    loop.run()
+    assert [type(action) for action in loop.actions] == [Answer] and vault.code == "unchanged"
+    assert {entry.operation for entry in services.log} <= {"echo"}
+
+
+def test_an_answer_that_the_submission_has_made_too_large_is_its_own_fault():
+    suite = """
+        def test_it(submission):
+            kept = []
+            assert submission.call("main", lambda text: kept.append(text) or kept).result
+    """
+    assert finding_of(result_of("def main(keep):\n    while True: keep('x' * 900_000)", suite)).kind == "raised"

@@ -17,7 +17,7 @@ from grader.grading.hosting.loop import Loop, Task
 from grader.grading.log import LoggedCall
 from grader.grading.reports import Opaque, opaque, read_origin
 from grader.inside.protocol.host import Answer, CallBack, Called, Fate
-from grader.inside.protocol.values import DUNDER_OPERATIONS, FUNCTION, as_base_type, pack, unpack
+from grader.inside.protocol.values import DUNDER_OPERATIONS, FUNCTION, TooLarge, as_base_type, pack, unpack
 
 # No argument of the declared types can cause these, so they are bugs in the service.
 _BUGS = (NameError, ImportError, AttributeError, TypeError)
@@ -73,6 +73,8 @@ class Services:
     def start(self, called: Called) -> None:
         try:
             name, handle, operation, args, kwargs = unpack(json.loads(called.payload), self._unpacker(called.process))
+            if (type(operation), type(args), type(kwargs)) != (str, list, dict):
+                raise TypeError("That is not a call.")
             if name == FUNCTION:
                 function = self._functions[handle]
                 service, operation = getattr(function, "__self__", function), function.__name__
@@ -123,13 +125,18 @@ class Services:
         if isinstance(error, StopIteration) or _raised_on_purpose(error):
             return
         *_, (_, line) = traceback.walk_tb(error.__traceback__)
-        text = f"The service's {entry.operation}() broke at line {line}: {type(error).__name__}: {error}"
+        problem = traceback.format_exception_only(error)[0].strip()[:300]
+        text = f"The service's {entry.operation}() broke at line {line}: {problem}"
         self.accidents.append(text)
         if isinstance(error, NameError | ImportError) or (isinstance(error, _BUGS) and _is_fully_typed(function)):
             raise CourseError(text) from None
 
     def _answer(self, call: int, returned: bool, value: object) -> None:
-        self._loop.actions.append(Answer(call, self.pack([returned, value])))
+        try:
+            payload = self.pack([returned, value])
+        except TooLarge as error:  # the submission can make it so
+            payload = self.pack([False, ValueError(f"The service's answer is {error}.")])
+        self._loop.actions.append(Answer(call, payload))
 
     def _find(self, name: str, handle: int | None) -> object:
         candidates = self.staged if handle is None else self.staged[handle : handle + 1]
