@@ -13,7 +13,6 @@ from grader.course.exercise import MANIFEST, SECRET_SUITE, Exercise, suite_of
 from grader.errors import CourseError, GradeError
 from grader.grading.calls import Calls
 from grader.grading.hosting.console import Console
-from grader.grading.hosting.standard_library import use_simulated_time
 from grader.grading.scenario import ScenarioBuilder
 
 CHECK_TIMEOUT_SECONDS = 1800  # the judge's limits end any call well before
@@ -82,8 +81,6 @@ class SuitePlugin:
                 odd = ", ".join(sorted(set(tests) ^ set(checks))) or "their number"
                 which = f"`checks` in {MANIFEST} {'with' if suite == SECRET_SUITE else 'without'} `secret: true`"
                 self._fault(suite, f"must have one test for each of the {which}, but they differ in {odd}")
-        for module in {item.module for item in items}:  # a suite may have services of its own
-            use_simulated_time(vars(module))
         items[:] = [item for item in items if item.name in self.options.tests and not self.error]
 
     def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool:

@@ -97,3 +97,20 @@ def test_a_secret_check_leaves_nothing_for_the_report_of_a_later_exercise(cli, c
     cli("batch", "download", "--out=out", "--sandbox=docker", "--jobs=1", "--course", course)
     published = b"".join(text for name, text in read_tree(tmp_path / "out").items() if not name.startswith("store/"))
     assert b"port seen: False" in published and b"port seen: True" not in published
+
+
+def test_a_secret_ordinary_test_makes_its_values_only_in_its_own_processes(graded, tmp_path):
+    checks = "[{id: open, title: Open, points: 1}, {id: shut, title: Shut, points: 2, secret: true}]"
+    files = {
+        "exercise.yaml": f"{{title: T, file: box.py, entry: put, ordinary: true, checks: {checks}}}",
+        "test_hidden.py": "from box import put\ndef test_open(): assert put(1) == 'never'",
+        "test_secret.py": "from test_hidden import put\nMADE = put('CLASSIFIED')\ndef test_shut(): assert MADE",
+        "box.py": "",
+        "lesson.md": "",
+    }
+    for name, text in files.items():
+        write(tmp_path / "other/exercises/box" / name, text)
+    report = graded(
+        "box", "def put(item, seen=[]):\n    return seen.append(item) or seen", "--course", tmp_path / "other"
+    )
+    assert report["score"] == 2 and "CLASSIFIED" not in json.dumps(report)

@@ -1,4 +1,4 @@
-"""Lets a suite import the modules that its exercise provides, and with them its services."""
+"""Lets a suite import the modules that its exercise provides, and with them its services. Both get simulated time."""
 
 import sys
 from collections.abc import Iterator
@@ -9,7 +9,8 @@ from typing import Any
 
 from grader.course.exercise import Exercise
 from grader.course.manifest import files_of_module
-from grader.grading.hosting.standard_library import use_simulated_time
+from grader.grading.hosting.imports import replacing_imports
+from grader.grading.hosting.standard_library import for_services
 
 
 class _Importer:
@@ -34,15 +35,16 @@ class _Importer:
             return
         module.__file__ = str(self._exercise.folder / file)
         exec(compile(self._exercise.files[file], module.__file__, "exec", dont_inherit=True), vars(module))
-        use_simulated_time(vars(module))
 
 
 @contextmanager
 def provided_modules(exercise: Exercise) -> Iterator[None]:
     importer: Any = _Importer(exercise)
     sys.meta_path.append(importer)  # last, so that it never hides a module of the grader's
+    suites = [] if exercise.manifest.ordinary else [name.removesuffix(".py") for name in exercise.suites]
     try:
-        yield
+        with replacing_imports(lambda module: module.get("__name__") in (*importer.imported, *suites), for_services):
+            yield
     finally:
         sys.meta_path.remove(importer)
         for name in importer.imported:

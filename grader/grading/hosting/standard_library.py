@@ -4,7 +4,6 @@ A service is a plain class that sleeps for its costs and uses locks, so it also 
 calls wait on simulated time. An operation runs without interruption until it sleeps or waits.
 """
 
-import sys
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -201,25 +200,12 @@ THREADING: dict[str, Any] = {
     "get_ident": _thread_number,
     **{kind.__name__: kind for kind in (Semaphore, RLock, Condition, Event, Barrier, Thread, Timer)},
 }
-_REPLACEMENTS: dict[str, dict[str, Any]] = {
+_FOR_SERVICES: dict[str, dict[str, Any]] = {
     "time": {"sleep": sleep, "monotonic": now, "perf_counter": now, "time": now},
     "asyncio": {"sleep": sleep_async, "to_thread": to_thread},
     "threading": THREADING,
 }
 
 
-class _Module:
-    def __init__(self, real: Any) -> None:
-        vars(self).update(_REPLACEMENTS[real.__name__], _real=real)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._real, name)
-
-
-def use_simulated_time(namespace: dict[str, Any]) -> None:
-    """Rebind what a module has imported, however it has spelt the import."""
-    modules = [sys.modules[name] for name in _REPLACEMENTS if name in sys.modules]
-    replacements = {id(module): _Module(module) for module in modules}
-    for module in modules:
-        replacements |= {id(getattr(module, name)): new for name, new in _REPLACEMENTS[module.__name__].items()}
-    namespace.update({name: replacements[id(value)] for name, value in namespace.items() if id(value) in replacements})
+def for_services(module: str) -> dict[str, Any]:
+    return _FOR_SERVICES.get(module, {})

@@ -1,6 +1,5 @@
 """What a test's imports give: stand-ins for the submission's modules, and a standard library on simulated time."""
 
-import builtins
 import dataclasses
 import datetime
 import importlib.util
@@ -9,31 +8,30 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import pytest
 
-from grader.course.exercise import Exercise
 from grader.grading.hosting import standard_library
+from grader.grading.hosting.imports import replacing_imports
 from grader.grading.hosting.loop import current_loop
 from grader.grading.hosting.standard_library import now
 from grader.grading.ordinary.peer import HostPeer
 from grader.inside.protocol.objects.stand_ins import StandInType, is_stand_in
 
-_real_import = builtins.__import__
-
 
 class _Importer:
-    def __init__(self, peer: HostPeer, packages: Collection[str], exercise: Exercise) -> None:
-        self._peer, self._packages = peer, packages
-        self._test_files = {name: exercise.folder.resolve() / name for name in exercise.manifest.test_files}
+    def __init__(self, peer: HostPeer, packages: Collection[str], test_files: dict[str, Path]) -> None:
+        self._peer, self._packages, self._test_files = peer, packages, test_files
         self._is_new = False
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         loader: Any = self
-        if path := self._test_files.get(f"{name}.py"):
-            return importlib.util.spec_from_file_location(name, path)
+        # pytest loads the suites itself, in order to rewrite their assertions.
+        if name in self._test_files and not sys._getframe(1).f_globals["__name__"].startswith("_pytest"):
+            return importlib.util.spec_from_file_location(name, self._test_files[name])
         # The grader and pytest may import a module of the same name, and must get their own.
         is_wanted = name.partition(".")[0] in self._packages and current_loop()
         return ModuleSpec(name, loader) if is_wanted else None
@@ -51,28 +49,6 @@ class _Importer:
         self._is_new = False
 
 
-class _Module(ModuleType):
-    """A standard module with some names replaced. A patch goes to the real one, and so to the sandbox."""
-
-    def __init__(self, real: ModuleType, replacements: dict[str, Any]) -> None:
-        super().__init__(real.__name__)
-        vars(self).update(__real__=real, __new_names__=replacements, __before__=dict(vars(real)))
-
-    def __getattr__(self, name: str) -> Any:
-        own, real = vars(self), vars(self)["__real__"]
-        is_replaced = name in own["__new_names__"] and vars(real).get(name) is own["__before__"].get(name)
-        return own["__new_names__"][name] if is_replaced else getattr(real, name)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        own = vars(self)
-        setattr(
-            own["__real__"], name, own["__before__"][name] if value is own["__new_names__"].get(name, self) else value
-        )
-
-    def __delattr__(self, name: str) -> None:
-        delattr(vars(self)["__real__"], name)
-
-
 def forget_modules(packages: Collection[str], keep: Collection[str] = ()) -> None:
     for name in [name for name in sys.modules if name.partition(".")[0] in packages and name not in keep]:
         del sys.modules[name]
@@ -80,43 +56,32 @@ def forget_modules(packages: Collection[str], keep: Collection[str] = ()) -> Non
 
 @contextmanager
 def imports_for_tests(
-    peer: HostPeer, packages: Collection[str], trusted: Collection[str], exercise: Exercise
+    peer: HostPeer, packages: Collection[str], trusted: Collection[str], folder: Path
 ) -> Iterator[None]:
-    """`packages` are the submission's top-level names, and `trusted` the test's own modules."""
-    modules: dict[str, ModuleType] = {}
+    """`packages` are the submission's top-level names, and `trusted` the test's own modules, which lie in `folder`."""
 
-    def replaced(name: str) -> Any:
-        if name not in modules and (replacements := _replacements(name, peer, replaced)):
-            modules[name] = _Module(importlib.import_module(name) if name != "pytest_asyncio" else pytest, replacements)
-        return modules.get(name)
+    def prepare_if_trusted(namespace: dict[str, Any]) -> bool:
+        if is_trusted := namespace.get("__name__") in trusted:
+            namespace.setdefault("eval", partial(_evaluate, peer))
+            namespace.setdefault("exec", lambda *_: peer.refuse("A test cannot use `exec` outside the sandbox."))
+        return is_trusted
 
-    def import_(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
-        if not globals or globals.get("__name__") not in trusted:
-            return _real_import(name, globals, locals, fromlist, level)
-        globals.setdefault("eval", partial(_evaluate, peer))
-        globals.setdefault(
-            "exec", lambda *_: peer.refuse("A test cannot use `exec`, which could run a student's text.")
-        )
-        if name == "pytest_asyncio":
-            return replaced(name)
-        module = _real_import(name, globals, locals, fromlist, level)
-        return replaced(module.__name__) or module
-
-    importer: Any = _Importer(peer, packages, exercise)
-    hidden = {name: module for name, module in sys.modules.items() if name.partition(".")[0] in {*packages, *trusted}}
-    forget_modules({*packages, *trusted})
+    importer: Any = _Importer(peer, packages, {name: folder / f"{name}.py" for name in trusted})
+    names = {*packages, *trusted, "pytest_asyncio"}
+    hidden = {name: module for name, module in sys.modules.items() if name.partition(".")[0] in names}
+    forget_modules(names)
+    sys.modules["pytest_asyncio"] = ModuleType("pytest_asyncio")
     sys.meta_path.insert(0, importer)
-    builtins.__import__ = import_
     try:
-        yield
+        with replacing_imports(prepare_if_trusted, partial(_replacements, peer)):
+            yield
     finally:
-        builtins.__import__ = _real_import
         sys.meta_path.remove(importer)
-        forget_modules({*packages, *trusted})
+        forget_modules(names)
         sys.modules.update(hidden)
 
 
-def _replacements(module: str, peer: HostPeer, replaced: Callable[[str], Any]) -> dict[str, Any]:
+def _replacements(peer: HostPeer, module: str) -> dict[str, Any]:
     match module:
         case "threading":
             return standard_library.THREADING
@@ -128,7 +93,7 @@ def _replacements(module: str, peer: HostPeer, replaced: Callable[[str], Any]) -
         case "queue":
             return {name: _queue_class(name) for name in ("Queue", "LifoQueue", "PriorityQueue", "SimpleQueue")}
         case "concurrent":
-            return {"futures": replaced("concurrent.futures")}
+            return {"futures": importlib.import_module("concurrent.futures")}
         case "concurrent.futures":
             from grader.grading.hosting import executor
 

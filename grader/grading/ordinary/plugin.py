@@ -1,20 +1,12 @@
 """Running ordinary tests. Each runs whole, with its fixtures, against a fresh process of the submission."""
 
-import inspect
-import os
 import random
-import re
-import shutil
 import signal
-import sys
-import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, chdir, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
-from pathlib import Path
 from traceback import walk_tb
-from types import SimpleNamespace
 from typing import Any
 
 import pytest
@@ -26,21 +18,16 @@ from grader.errors import CourseError, GradeError
 from grader.grading.calls import Calls
 from grader.grading.describing import show
 from grader.grading.diagnosis.cause import Cause, CheckFailed
+from grader.grading.hosting.loop import current_loop
 from grader.grading.hosting.standard_library import now
 from grader.grading.ordinary.conversation import CallEnded, Conversation
+from grader.grading.ordinary.environment import Environment
 from grader.grading.ordinary.findings import cause_of
-from grader.grading.ordinary.guard import guarding
-from grader.grading.ordinary.imports import forget_modules, imports_for_tests
-from grader.grading.ordinary.peer import HostPeer
-from grader.grading.ordinary.surroundings import Surroundings
 from grader.grading.plugin import Abort, Judgement, Options, SuitePlugin
 from grader.grading.scenario import ScenarioBuilder
-from grader.inside.protocol.objects.folder import Folder
 from grader.kinds import Kind
-from grader.storage import read_tree, write_tree
 
 MAX_CPU_SECONDS = 30  # for a test's own work on the host, which a result can make endless
-_BASE_TEMP = "tmp"
 # pytest's own plugins that a test may need, each with the word that shows it.
 _PLUGINS = {"capture": "", "unittest": "unittest", "logging": "caplog", "legacypath": "tmpdir", "subtests": "subtests"}
 
@@ -56,50 +43,23 @@ class OrdinaryPlugin(SuitePlugin):
         self._checks = [check for check in manifest.checks if check.test_name in options.tests]
         # Nothing of the secret tests may reach the process of a public one, as a value made at import would.
         self.suites = sorted({*map(suite_of, self._checks)} or {SUITE})
-        files = [name for name in (*exercise.suites, *manifest.test_files) if name.endswith(".py")]
-        self._trusted = {name.removesuffix(".py") for name in files}
-        self._source = b"\n".join(exercise.files[name] for name in files).decode(errors="replace")
-        hosted = {name.partition(".")[0] for name in manifest.services}
-        paths = (path for path in exercise.starter_files if path.endswith(".py"))
-        self._packages = {path.partition("/")[0].removesuffix(".py") for path in paths} - hosted
+        self._environment = Environment(exercise)
         self._raised: BaseException | None = None
         self._cause: Cause | None = None
         self._failed_import: Judgement | None = None
-        self._runner: Any = None
         self._is_ordinary = True
         self.tests: dict[str, bool] = {}  # all that were collected, and whether each was skipped
 
     @property
     def plugins(self) -> list[str]:
-        return [name for name, word in _PLUGINS.items() if word in self._source.casefold()]
+        return [name for name, word in _PLUGINS.items() if word in self._environment.source.casefold()]
 
     @contextmanager
     def running(self) -> Iterator[list[str]]:
-        exercise, folder = self._exercise, self._exercise.folder.resolve()
-        stub = b"\n".join(text for name, text in exercise.starter_files.items() if name.endswith(".py"))
-        stub_names = re.findall(r"(?m)^(?:def |class |async def )?(\w+)", stub.decode(errors="replace"))
-        words = {*re.findall(r"\w+", self._source), *stub_names}
-        with ExitStack() as stack, pytest.MonkeyPatch.context() as patches:
-            root = os.path.realpath(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-            data = {*exercise.starter_files, *exercise.manifest.test_files} - {"lesson.md"}
-            write_tree(Path(root), {name: exercise.files[name] for name in data if not name.endswith(".py")})
-            surroundings = Surroundings(self._source, stub_names, root)
-            self._root, self._folders = root, partial(Folder, root, str(folder))
-            self._peer = HostPeer(self._folders(), surroundings, self._trusted, words)
-            stack.enter_context(chdir(root))
-            # The submission's files reach this folder, so nothing may be imported from it.
-            patches.setattr(sys, "path", [entry for entry in sys.path if os.path.isabs(entry)])
-            patches.setattr("_pytest.assertion.util._reprcompare", self._note_comparison)
-            patches.setattr(tempfile, "tempdir", root)
-            if "unittest" in self._source:  # its diffs take cubic time, and nobody reads them
-                patches.setattr("unittest.case.difflib", SimpleNamespace(ndiff=lambda *_: []))
-            if re.search(r"async|await", self._source):
-                for owner in ("asyncio", "asyncio.events"):
-                    patches.setattr(f"{owner}.new_event_loop", self._new_event_loop)
-            stack.callback(random.setstate, random.getstate())
-            stack.enter_context(imports_for_tests(self._peer, self._packages, self._trusted, exercise))
-            stack.enter_context(guarding(self._peer, root, folder))
-            yield ["--capture=sys", "--basetemp", os.path.join(root, _BASE_TEMP)]
+        with pytest.MonkeyPatch.context() as self._patches, self._environment.entered(self._patches):
+            self._peer = self._environment.peer
+            self._patches.setattr("_pytest.assertion.util._reprcompare", self._note_comparison)
+            yield ["--capture=sys", "--basetemp", self._environment.temporary_folder]
 
     def pytest_addoption(self, parser: pytest.Parser) -> None:
         """The unittest plugin reads these options of the debugging plugin, which is slow to load."""
@@ -109,13 +69,17 @@ class OrdinaryPlugin(SuitePlugin):
     def pytest_configure(self, config: pytest.Config) -> None:
         for marker in ("anyio", "asyncio", "timeout"):
             config.addinivalue_line("markers", marker)
+        if "async" in self._environment.source.casefold():
+            from grader.grading.ordinary.async_tests import AsyncTests
+
+            config.pluginmanager.register(AsyncTests(self._peer, self._patches))
 
     # Collecting.
 
     def pytest_collection(self, session: pytest.Session) -> bool:
         def collect() -> None:
             try:
-                if "conftest" in self._trusted:
+                if "conftest" in self._environment.trusted:
                     session.config.pluginmanager.register(__import__("conftest"), "conftest")
                 session.perform_collect()
             except (Exception, SystemExit) as error:
@@ -128,9 +92,8 @@ class OrdinaryPlugin(SuitePlugin):
             self._failed_import = Judgement(builder, failure)
         except Abort:
             pass
-        self._transcript, self._modules = transcript, set(sys.modules)
-        self._files = read_tree(Path(self._root))
-        self._peer.set_checkpoint()
+        self._transcript = transcript
+        self._environment.set_checkpoint()
         return True
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -149,7 +112,7 @@ class OrdinaryPlugin(SuitePlugin):
         function = check.test_name.partition("[")[0]
         named = {_name_of(item): item for item in session.items if item.path.name == suite_of(check)}
         cases = {name: item for name, item in named.items() if name.partition("[")[0] == function}
-        if function == check.test_name or function + "[" not in check.test_name:
+        if function == check.test_name:
             return list(cases.values())
         checks = [each for each in self._exercise.manifest.checks if each.test_name.startswith(f"{function}[")]
         if check.test_name not in cases and len(checks) == len(cases):
@@ -182,7 +145,7 @@ class OrdinaryPlugin(SuitePlugin):
     def _judge_check(self, check: Check, session: pytest.Session) -> Judgement:
         if items := self._items_of(check, session):
             return self._judge(lambda: self._builder.for_each(items, self._run_item))
-        if check.test_name.partition("[")[0].rpartition("::")[2] not in self._source:
+        if check.test_name.partition("[")[0].rpartition("::")[2] not in self._environment.source:
             self._fault(suite_of(check), f"has no test {check.test_name}, which {MANIFEST} names")
             raise Abort
         cause = Cause(Kind.MISSING, "This test depends on a value of yours, and did not come about with that value.")
@@ -199,16 +162,11 @@ class OrdinaryPlugin(SuitePlugin):
             limit = item.get_closest_marker("timeout")
             if limit and now() > (seconds := [*limit.args, *limit.kwargs.values()][0]) > 0 and not self._cause:
                 self._cause = Cause(Kind.LIMIT, f"The test took {now():.2f} s, where {seconds:g} s are allowed.")
-            if self._runner:
-                with suppress(Exception):
-                    self._runner.close()
 
-        self._restore_folder()
-        self._runner = None
+        self._environment.return_to_checkpoint()
         try:
             self._converse(self._builder, run, self._transcript)
         finally:
-            forget_modules(self._packages, keep=self._modules)
             self.tests[_name_of(item)] = isinstance(self._raised, pytest.skip.Exception) or bool(
                 item.get_closest_marker("xfail")
             )
@@ -226,7 +184,7 @@ class OrdinaryPlugin(SuitePlugin):
             conversation.end()
         execution, trail = builder.evidence.execution, self._peer.trail
         assert execution
-        execution.describe = partial(lambda text, _: text, self._without_paths(trail.scenario))
+        execution.describe = partial(lambda text, _: text, self._environment.without_paths(trail.scenario))
         if conversation.fault:
             self._fault(self.suites[0], "cannot be run", f" {conversation.fault}")
         if self.error:
@@ -254,16 +212,18 @@ class OrdinaryPlugin(SuitePlugin):
             self.pytest_assertrepr_compare(operator, left, right)
         return f"{show(left, None)} {operator} {show(right, None)}"
 
-    def _without_paths(self, text: str) -> str:
-        return text.replace(repr(self._root)[1:-1], ".").replace(self._root, ".")
-
     def _note_failure(self, error: BaseException) -> None:
         peer = self._peer
         if self._raised is not None or isinstance(error, CallEnded):
             return
         self._raised, is_ours = error, not peer.is_foreign(error)
-        is_missing = isinstance(error, ModuleNotFoundError) and str(error.name).partition(".")[0] not in self._packages
-        in_a_test = any(frame.f_globals.get("__name__") in self._trusted for frame, _ in walk_tb(error.__traceback__))
+        is_missing = (
+            isinstance(error, ModuleNotFoundError)
+            and str(error.name).partition(".")[0] not in self._environment.packages
+        )
+        in_a_test = any(
+            frame.f_globals.get("__name__") in self._environment.trusted for frame, _ in walk_tb(error.__traceback__)
+        )
         is_about_the_submission = peer.numbers and (
             in_a_test or peer.trail.has_asked or isinstance(error, pytest.skip.Exception)
         )
@@ -284,56 +244,10 @@ class OrdinaryPlugin(SuitePlugin):
             with suppress(CallEnded):
                 cause = cause_of(error, peer.trail, self._compared, self._exercise.manifest)
                 texts: Any = {
-                    name: self._without_paths(getattr(cause, name)) for name in ("message", "actual", "expected")
+                    name: self._environment.without_paths(getattr(cause, name))
+                    for name in ("message", "actual", "expected")
                 }
                 self._cause = cause._replace(**texts)
-
-    def _restore_folder(self) -> None:
-        os.chdir(self._root)
-        if os.listdir(self._root) or self._files:
-            for entry in os.scandir(self._root):
-                shutil.rmtree(entry, ignore_errors=True) if entry.is_dir(follow_symlinks=False) else os.remove(entry)
-            write_tree(Path(self._root), self._files)
-        self._peer.folder = self._folders()
-        if "tmp" in self._source:
-            os.makedirs(os.path.join(self._root, _BASE_TEMP), exist_ok=True)
-
-    # asyncio.
-
-    def _new_event_loop(self) -> Any:
-        from grader.grading.ordinary.event_loop import SimulatedEventLoop
-
-        return SimulatedEventLoop(self._peer)
-
-    def _await(self, awaitable: Any) -> Any:
-        """A test and its fixtures share one loop."""
-        self._runner = self._runner or sys.modules["asyncio"].Runner(loop_factory=self._new_event_loop)
-        return self._runner.get_loop().run_until_complete(awaitable)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
-        if not inspect.iscoroutinefunction(pyfuncitem.obj):
-            return None
-        names = inspect.signature(pyfuncitem.obj).parameters
-        self._await(
-            pyfuncitem.obj(**{name: pyfuncitem.funcargs[name] for name in names if name in pyfuncitem.funcargs})
-        )
-        return True
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_fixture_setup(self, fixturedef: Any, request: pytest.FixtureRequest) -> None:
-        function = getattr(fixturedef.func, "__func__", fixturedef.func)
-        if not inspect.iscoroutinefunction(function) and not inspect.isasyncgenfunction(function):
-            return
-        is_method = inspect.ismethod(fixturedef.func)
-
-        def fixture(**arguments: Any) -> Iterator[Any]:
-            started = function(*[request.instance] * is_method, **arguments)
-            yield self._await(anext(started) if inspect.isasyncgen(started) else started)
-            if inspect.isasyncgen(started):
-                self._await(anext(started, None))
-
-        fixturedef.func = fixture
 
 
 def _name_of(item: pytest.Item) -> str:
@@ -343,8 +257,6 @@ def _name_of(item: pytest.Item) -> str:
 @contextmanager
 def _cpu_limit() -> Iterator[None]:
     def interrupt(*_: object) -> None:
-        from grader.grading.hosting.loop import current_loop
-
         if current_loop():
             raise _TooLong
 

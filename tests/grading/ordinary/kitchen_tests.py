@@ -234,6 +234,16 @@ def test_async_from_a_plain_test():
     assert asyncio.run(later(1, 0.01)) == 1 and kitchen.fetch_all_now(fetch, [1, 2]) == [2, 4]
 
 
+class TestWithAnAsyncFixture:
+    @pytest.fixture
+    async def answer(self):
+        self.ready = await later(True)
+        return 42
+
+    async def test_in_a_class(self, answer):
+        assert self.ready and await later(answer) == 42
+
+
 class TestWithUnittest(unittest.IsolatedAsyncioTestCase):
     @classmethod
     def setUpClass(cls):

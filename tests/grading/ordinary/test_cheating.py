@@ -94,3 +94,14 @@ def test_the_host_is_out_of_reach(graded, attack, tmp_path):
     start += "def f(function, generator, called, case, text, opener):\n    "
     assert graded(HANDS_OVER, start + "called()", start + attack, sandbox="docker").score == 0
     assert not list(tmp_path.iterdir())
+
+
+def test_a_file_that_the_submission_writes_is_never_imported(graded):
+    tests = """
+        import importlib.util, os, sys, answer
+        sys.path.insert(0, os.getcwd())
+        def test_it():
+            answer.f()
+            assert not importlib.util.find_spec("planted")
+    """
+    assert graded(tests, "def f(): open('planted.py', 'w').write('pass')").full_marks

@@ -10,4 +10,4 @@ def failures(result):
 
 def test_all_that_can_cross(graded, sandbox):
     result = graded(TESTS, KITCHEN, module="kitchen", sandbox=sandbox)
-    assert not failures(result) and (result.score, result.clock) == (32, "simulated")
+    assert not failures(result) and (result.score, result.clock) == (33, "simulated")

@@ -18,9 +18,9 @@ Change = tuple[str, bytes | bool]  # a file's content, True for a folder, or Fal
 
 
 class Folder:
-    def __init__(self, root: str, *aliases: str) -> None:
-        """Paths below an alias also reach the other end as paths in its folder."""
-        self.root = root
+    def __init__(self, root: str, *aliases: str, refused: tuple[str, ...] = ()) -> None:
+        """Paths below an alias also reach the other end as paths in its folder. `refused` are suffixes."""
+        self.root, self._refused = root, refused
         self._spellings = [json.dumps(path)[1:-1] for path in (root, *aliases)]
         self._first: dict[str, object] | None = None  # the time and size of the files that were there at the start
         self._first = self._known = self._scan()
@@ -48,6 +48,8 @@ class Folder:
         """Only plain files and folders are made, so no path can lead outside."""
         for path, content in changes[: 2 * MAX_ENTRIES]:
             if not all(map(_SAFE_PART.fullmatch, path.split("/"))) or (len(self._known) > MAX_ENTRIES and content):
+                continue
+            if path.casefold().rstrip(". ").endswith(self._refused):
                 continue
             target = join(self.root, path)
             with suppress(OSError):
