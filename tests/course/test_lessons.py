@@ -37,6 +37,10 @@ def output_of(command, program):
     return done.stdout
 
 
+def test_every_lesson_has_a_worked_example():
+    assert [id for id, lesson in LESSONS.items() if not list(programs(lesson, "python"))] == []
+
+
 @pytest.mark.parametrize(("code", "printed"), every("python"))
 def test_a_worked_example_needs_only_the_standard_library(tmp_path, code, printed):
     assert output_of([sys.executable, "-I", "-S"], write(tmp_path / "example.py", code)) == printed
