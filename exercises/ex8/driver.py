@@ -1,7 +1,10 @@
 """Makes the commands, which hold paths that only the sandbox knows."""
 
+import os
 import subprocess
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from linter import command_for
@@ -18,13 +21,33 @@ _LINT_WITH_NOISE = (
 
 
 def launch(run_commands: RunCommands, plans: list[dict[str, str]], timeout: float) -> object:
-    # Dropping a Popen reaps its child if that is dead already, which would hide that nobody waited for it.
-    subprocess.Popen.__del__ = lambda _: None  # type: ignore[method-assign]
-    return run_commands([_command(**plan) for plan in plans], timeout)
+    _reap_nothing_by_luck()
+    return run_commands(_commands(plans), timeout)
 
 
 def launch_in_turn(run_commands: RunCommands, calls: list[list[dict[str, str]]], timeout: float) -> object:
-    return call_in_turn(launch, *([run_commands, plans, timeout] for plans in calls))
+    return call_in_turn(run_commands, *([_commands(plans), timeout] for plans in calls))
+
+
+def _reap_nothing_by_luck() -> None:
+    """asyncio, and a Popen that is dropped, reap a child that is dead already. That hides that nobody waited for it."""
+    real_kill = os.kill
+
+    def deliver(pid: int, number: int) -> None:
+        with suppress(ProcessLookupError):
+            real_kill(pid, number)
+
+    def kill_in_a_moment(pid: int, number: int) -> None:
+        real_kill(pid, 0)  # raises if there is no such process
+        threading.Timer(0.001, deliver, (pid, number)).start()
+
+    if os.name == "posix":
+        os.kill = kill_in_a_moment
+    subprocess.Popen.__del__ = lambda _: None  # type: ignore[method-assign]
+
+
+def _commands(plans: list[dict[str, str]]) -> list[list[str]]:
+    return [_command(**plan) for plan in plans]
 
 
 def _command(source: str = "", noise: str = "", program: str = "") -> list[str]:
