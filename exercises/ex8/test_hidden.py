@@ -5,7 +5,7 @@ from typing import NamedTuple
 CALLER = 1  # its process in the log
 KILLED = -9  # the exit code after SIGKILL
 FLOOD = 200_000  # bytes, three times what a pipe holds
-AMPLE, TIMEOUT, KILLED_WITHIN = 5, 1.5, 0.3
+AMPLE, TIMEOUT, KILLED_WITHIN = 5, 1.9, 0.3
 
 
 class Command(NamedTuple):
@@ -101,7 +101,7 @@ def three_commands(submission, workload):
 
 def four_commands(submission, workload):
     """Command 3 would have finished if its timeout counted from the end of the first."""
-    commands = [linter(workload, *each) for each in [("models", 4.0), ("views", 1.2), ("api", 2.0), ("cache", 0.5)]]
+    commands = [linter(workload, *each) for each in [("models", 5.0), ("views", 1.05), ("api", 2.5), ("cache", 0.5)]]
     for at in (0, 2):
         commands[at] = commands[at]._replace(outcome=None)
     return commands, launch(submission, commands, TIMEOUT)
