@@ -185,13 +185,12 @@ def test_no_overdraft(submission, workload):
 
 
 def test_no_deadlock(submission, workload):
-    # Each transfer of the ring queues for its first lock, and gets it while the next is still taken.
-    busy = [deposit("a", 1), deposit("b", 2, 0.033), deposit("c", 4, 0.067)]
-    ring = [transfer("a", "b", 50, 0.101), transfer("b", "c", 30, 0.104), transfer("c", "a", 8, 0.107)]
+    # The first transfer queues behind a deposit, so that the others can take their first locks.
+    ring = [deposit("a", 1), transfer("a", "b", 50, 0.033), transfer("c", "a", 8, 0.067), transfer("b", "c", 30, 0.101)]
     cases = [
         ([transfer(X, Y, 50), transfer(Y, X, 30)], Storage),
         ([deposit("b", 1), deposit("a", 2, 0.107), transfer("b", "a", 50, 0.053)], SlowOnce),
-        ([*busy, *ring], Storage),
+        (ring, Storage),
     ]
     submission.for_each(cases, lambda case: serve(submission, workload, *case))
 
