@@ -113,3 +113,11 @@ def test_a_return_that_leaves_a_lock_held_is_blamed():
             assert submission.call_together("Door", threads=[[("enter",)]], after=[("enter",)]).result
     """
     assert finding_of(result_of(source, suite)).line == 6
+
+
+def test_a_loop_that_forgets_to_advance_is_seen_to_be_endless():
+    source = "def main(words):\n    at = total = 0\n    while at < len(words):\n        total += len(words[at])"
+    finding = finding_of(
+        result_of(source, "def test_it(submission):\n    assert submission.call('main', ['a']).result")
+    )
+    assert "nothing could end" in finding.message

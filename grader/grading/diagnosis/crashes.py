@@ -132,7 +132,7 @@ def _limit(execution: Execution, manifest: Manifest, importing: str) -> str:
         return f"This check could not be tried in full: after an earlier call ran away, it was stopped early{HERE}."
     reason = {
         "cpu": f"it had used {limits.cpu_seconds:g} s of real CPU time",
-        "endless": "it was going round a loop in which nothing changes",
+        "endless": "it was going round a loop that nothing could end",
         "memory": f"it had used more than {limits.memory_mb} MB of memory",
         "threads": f"it had more than {limits.threads} threads and processes",
         "output": f"it had printed more than {limits.output_kb} kB",

@@ -17,6 +17,7 @@ MAX_STEPS_ANALYSED = 20_000  # of one run
 # A small scenario is searched until no order is left. A larger one gets a share of the budget.
 SMALL_THREADS, SMALL_THREADS_IN_ONE_INSTANT, SMALL_RACES, SMALL_STEPS = 3, 5, 40, 250
 LARGE_SHARE, MIN_SCHEDULES = 1 / 40, 3
+PROCESSES_SHARE, COSTLY_STEPS = 1 / 100, 1500  # a call with processes that share something, or that starts programs
 RANDOM_SCHEDULES = 2
 MAX_CPU_SECONDS = 60  # for computing that no count shows, such as a long call into C
 
@@ -50,7 +51,7 @@ class Search:
         self._serials = itertools.count()
         self._runs_with: dict[int, int] = {}  # by a step's id, a bit for each run that took that step
         self._planned: set[frozenset[int]] = set()
-        self._small = True
+        self._small, self._starts_programs = True, False
         self._tasks_share = self._processes_share = False
         self._attempts = self._all_attempts()
 
@@ -72,6 +73,7 @@ class Search:
         if attempt.schedule.ties == "default" and not attempt.schedule.seed:
             self._find_races(attempt, segments)
         if self.schedules == 1:
+            self._starts_programs = programs > 1
             threads = {each.instant.steps[at].thread for each in self._candidates for at in each.race}
             one_instant = len({each.instant for each in self._candidates}) <= 1
             few_threads = len(threads) <= (SMALL_THREADS_IN_ONE_INSTANT if one_instant else SMALL_THREADS)
@@ -96,16 +98,14 @@ class Search:
         yield Attempt(Schedule())
         if self._processes_share and self._budget.schedules > 1:
             yield Attempt(Schedule(ties="interleaved"))
+        if has_reversed := self._processes_share and self._has_budget():
+            yield Attempt(Schedule(ties="reversed"))
         skipped = yield from self._reversals()
-        if (self._tasks_share or self._processes_share) and self._has_budget():
+        if self._tasks_share and not has_reversed and self._has_budget():
             yield Attempt(Schedule(ties="reversed"))
         self.complete = not (skipped or self._candidates)
         for seed in range(1, 1 if self.complete else RANDOM_SCHEDULES + 1):
-            if (
-                self.schedules < self._budget.schedules
-                and self._cpu_seconds < MAX_CPU_SECONDS
-                and (seed == 1 or self._has_budget())
-            ):
+            if self._has_budget(extra=seed == 1 and not self._has_processes):
                 yield Attempt(Schedule(seed=seed))
 
     def _reversals(self) -> Generator[Attempt, None, bool]:
@@ -142,7 +142,12 @@ class Search:
         schedule = Schedule([*earlier, Plan(process, time, reversal.threads)])
         return Attempt(schedule, candidate.preemptions, instant.steps[candidate.race.first].thread)
 
-    def _has_budget(self) -> bool:
-        steps = self._budget.steps * (1 if self._small else LARGE_SHARE)
-        affordable = self.steps < steps or self.schedules < MIN_SCHEDULES
+    @property
+    def _has_processes(self) -> bool:
+        return self._processes_share or self._starts_programs
+
+    def _has_budget(self, extra: bool = False) -> bool:
+        share = 1 if self._small else PROCESSES_SHARE if self._has_processes else LARGE_SHARE
+        at_least = MIN_SCHEDULES - (self._has_processes and self.costs[0] > COSTLY_STEPS)
+        affordable = extra or self.steps < self._budget.steps * share or self.schedules < at_least
         return affordable and self.schedules < self._budget.schedules and self._cpu_seconds < MAX_CPU_SECONDS

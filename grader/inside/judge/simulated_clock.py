@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # Real seconds. None of these decides a verdict: they say when to look again.
 MIN_POLL, MAX_POLL = 0.0001, 0.002
+FIRST_POLL = 0.02  # until a thread has been found blocked in the kernel, since looking costs CPU time
 DEADLOCK_PAUSE = 0.06  # longer than a delayed TCP acknowledgement between programs that are not ours
 REAL_TIMER_SLICE = 0.005
 SPIN_WAKEUPS = 100  # a spinning loop has gone round at least this often before it gives way
@@ -44,6 +45,7 @@ class SimulatedClock(Clock):
         self._census: Census | None = None  # set while there are threads that do not take turns
         self._stuck_rounds = 0
         self._has_timerfd = False
+        self._poll = FIRST_POLL
 
     @property
     def now(self) -> int:
@@ -158,13 +160,14 @@ class SimulatedClock(Clock):
                 self._stale[process] = None
         self._unsettled |= self._census is not None and not for_all
 
-    def _wait_until(self, done: Callable[[], bool], first_poll: float = MAX_POLL) -> bool:
+    def _wait_until(self, done: Callable[[], bool], first_poll: float | None = None) -> bool:
         """Returns False if all threads have come to rest in the kernel first."""
         call, began = self._call, time.monotonic()
         while not done():
             call.program.check_limits()
-            seconds = min(MAX_POLL, first_poll + (time.monotonic() - began) / 8)
+            seconds = self._poll if first_poll is None else min(MAX_POLL, first_poll + (time.monotonic() - began) / 8)
             if not call.control.serve(seconds) and self._kernel.at_rest() and not call.control.serve():
+                self._poll = MAX_POLL if first_poll is None else self._poll
                 return False
         return True
 

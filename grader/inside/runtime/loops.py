@@ -35,6 +35,7 @@ class LoopWatch:
     def __init__(self, loop: tuple[Any, ...]) -> None:
         self._loop = id(loop)
         self._exits, self._calls, self._rest, self._derived, self.may_raise, self.awaits = loop[:6]
+        self._has_calls = self.may_raise
         self.checks_per_turn: int = loop[6]
         self.interval = FIRST_INTERVAL
         self.turns = 0
@@ -81,6 +82,7 @@ class LoopWatch:
 
     def _compare(self, frame: FrameType, before: list[Fingerprint], now: list[Fingerprint]) -> Progress:
         rest_same, calls_same, *same = (old.parts == new.parts for old, new in zip(before, now, strict=True))
+        self.may_raise = self._has_calls and not (calls_same and now[1].complete)  # equal inputs end in equal ways
         same = [is_same and paths is not None for is_same, paths in zip(same, self._exits, strict=True)]
         if same and not any(same):
             return Progress.COMPUTING
