@@ -11,14 +11,14 @@ from pathlib import Path
 
 import click
 
-from benchmarks import baseline, classroom
-from benchmarks.baseline import ANY_VERDICT
+from benchmarks import classroom
+from benchmarks.baseline import running as baseline
 from benchmarks.classroom import PLAIN
 from benchmarks.cpython import cpython
 from benchmarks.fairness import fairness
 from benchmarks.races.comparison import races
 from benchmarks.serve import serve
-from benchmarks.timing import GRADE, ROOT, Timing, median_of, report, time_once
+from benchmarks.timing import GRADE, ROOT, Command, Timing, median_of, report, time_once
 from grader.course.course import Course
 from grader.sandbox.image import base_image
 
@@ -27,11 +27,11 @@ RUNAWAYS = {
     "a deadlock": "import threading\ndef crunch_all(jobs):\n    threading.Event().wait()\n",
     "`while True: pass`": "def crunch_all(jobs):\n    while True: pass\n",
     "an endless count": "def crunch_all(jobs):\n    n = 0\n    while True: n += 1\n",
+    "a loop that never advances": "def crunch_all(jobs):\n    i = n = 0\n    while i < 9: n += len(jobs[:i])\n",
+    "a count that might end": "def crunch_all(jobs):\n    n = 0\n    while n >= 0: n += 1\n",
     "endless sleeps": "import time\ndef crunch_all(jobs):\n    while True: time.sleep(0.01)\n",
 }
-baseline_option = click.option(
-    "--baseline", "folder", required=True, type=click.Path(exists=True, path_type=Path), help="Holds test_baseline.py."
-)
+SOLUTIONS = ROOT / "solutions"
 
 
 @click.group()
@@ -41,21 +41,26 @@ def benchmark(context: click.Context) -> None:
     os.environ["XDG_STATE_HOME"] = str(context.obj / "state")
 
 
+def _in_turns(ours: Command, theirs: Command) -> tuple[Timing, float]:
+    """The medians, after one run of each that warms the caches."""
+    pairs = [(time_once(ours), time_once(theirs, baseline.ANY_VERDICT)) for _ in range(RUNS + 1)]
+    us, them = (statistics.median(timing.seconds for timing in side) for side in zip(*pairs[1:], strict=True))
+    return Timing(us, pairs[-1][0].megabytes), them
+
+
 def _against(theirs: float, ours: float) -> str:
     return f"baseline {theirs:.2f} s: **{theirs / ours:.1f} times**"
 
 
 @benchmark.command()
-@baseline_option
 @click.pass_obj
-def single(scratch: Path, folder: Path) -> None:
+def single(scratch: Path) -> None:
     """One grading, beside the baseline."""
-    baseline.build(folder)
+    baseline.build()
     for id, answer in PLAIN.items():
         ours, stub = [GRADE, id, str(answer), "--sandbox", "docker"], ROOT / "exercises" / id
-        pairs = [(time_once(ours), time_once(baseline.command({id: answer}), ANY_VERDICT)) for _ in range(RUNS + 1)]
-        us, them = (statistics.median(timing.seconds for timing in side) for side in zip(*pairs[1:], strict=True))
-        report(f"`grade {id}`, reference", Timing(us, pairs[-1][0].megabytes), _against(them, us))
+        us, them = _in_turns(ours, baseline.command({id: answer}))
+        report(f"`grade {id}`, reference", us, _against(them, us.seconds))
         report(f"`grade {id}`, stub", median_of(5, [GRADE, id, stub, "--sandbox", "docker"], [1]))
         report(f"`grade {id}`, reference, local", median_of(5, [GRADE, id, answer, "--sandbox", "local"]))
     for name, source in RUNAWAYS.items():
@@ -91,25 +96,62 @@ def commands(scratch: Path) -> None:
 
 
 @benchmark.command()
-@baseline_option
 @click.option("--students", default=300)
+@click.option("--answers", default=SOLUTIONS, type=click.Path(exists=True, path_type=Path), help="Has ex1/ to ex3/.")
 @click.pass_obj
-def batch(scratch: Path, folder: Path, students: int) -> None:
+def batch(scratch: Path, students: int, answers: Path) -> None:
     """A class, with no verdict stored yet, and then again unchanged."""
-    baseline.build(folder)
+    baseline.build()
     time_once([GRADE, "ex1", PLAIN["ex1"], "--sandbox", "docker"])
-    census, cores = classroom.census(students), os.cpu_count() or 1
-    in_turn, side_by_side = (baseline.class_time(census, students, at_once, scratch) for at_once in (1, cores))
-    download = classroom.write_download(scratch / "download.zip", students)
+    theirs = students * baseline.seconds_for_a_student(classroom.right_answers(answers))
+    download = classroom.write_download(scratch / "download.zip", answers, students)
     ours = [GRADE, "batch", str(download), "--out", str(scratch / "out")]
     first = time_once(ours)
-    remark = (
-        f"{_against(in_turn.seconds, first.seconds)}; "
-        f"less its timeouts, {_against(in_turn.seconds - in_turn.in_timeouts, first.seconds)}; "
-        f"with one run for each core, {_against(side_by_side.seconds, first.seconds)}"
-    )
-    report(f"`grade batch`, {students} students", first, remark)
+    report(f"`grade batch`, {students} students", first, _against(theirs, first.seconds))
     report("the same, unchanged", time_once(ours))
+
+
+@benchmark.command()
+@click.pass_obj
+def ordinary(scratch: Path) -> None:
+    """An exercise from a pytest file with 50 tests, beside that file under pytest in `docker run`."""
+    baseline.build()
+    given, course = scratch / "given", scratch / "course"
+    given.mkdir()
+    (given / "stats.py").write_bytes((ROOT / "examples/solutions/stats/right-reference.py").read_bytes())
+    cases = ((n, ("mean", "median")[n % 2], list(range(n + 1))) for n in range(50))
+    tests = (f"def test_{n}():\n    assert {function}({values}) == {n / 2}\n" for n, function, values in cases)
+    (given / "test_stats.py").write_text("from stats import mean, median\n" + "".join(tests))
+    stub, answer = ROOT / "examples/exercises/stats/stats.py", given / "stats.py"
+    time_once(
+        [
+            GRADE,
+            "new",
+            "stats",
+            "--course",
+            course,
+            "--tests",
+            given / "test_stats.py",
+            "--stub",
+            stub,
+            "--reference",
+            answer,
+        ]
+    )
+    theirs = [
+        "docker",
+        "run",
+        "--rm",
+        "--network=none",
+        f"--volume={given}:/given:ro",
+        "--workdir=/given",
+        baseline.TAG,
+    ]
+    us, them = _in_turns(
+        [GRADE, "stats", answer, "--course", course, "--sandbox", "docker"],
+        [*theirs, "python3", "-m", "pytest", "-q", "-p", "no:cacheprovider"],
+    )
+    report("An ordinary exercise with 50 tests", us, _against(them, us.seconds))
 
 
 @benchmark.command()
@@ -117,18 +159,17 @@ def batch(scratch: Path, folder: Path, students: int) -> None:
 def scale(scratch: Path) -> None:
     """The host's own work for a class and for ten times it. They share ten students' code, so little is graded."""
     for students in (300, 3000):
-        download = classroom.write_download(scratch / f"{students}.zip", students, distinct=10)
+        download = classroom.write_download(scratch / f"{students}.zip", SOLUTIONS, students, distinct=10)
         ours = [GRADE, "batch", str(download), "--out", str(scratch / str(students))]
         report(f"{students} students who share code", time_once(ours))
         report("the same, unchanged", time_once(ours))
 
 
 @benchmark.command()
-@baseline_option
 @click.pass_obj
-def ci(scratch: Path, folder: Path) -> None:
+def ci(scratch: Path) -> None:
     """A pull request that changes three exercises."""
-    baseline.build(folder)
+    baseline.build()
     checkout = scratch / "checkout"
     git = ["git", "-C", str(checkout), "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
     time_once([GRADE, "init", checkout])
@@ -138,7 +179,7 @@ def ci(scratch: Path, folder: Path) -> None:
         (checkout / id / Course().exercise(id).manifest.file).write_bytes(answer.read_bytes())
     time_once([*git, "commit", "-am", "Answer"])
     ours = [GRADE, "ci", str(checkout), "--base", "main"]
-    warm, theirs = median_of(5, ours), median_of(5, baseline.command(PLAIN), ANY_VERDICT)
+    warm, theirs = median_of(5, ours), median_of(5, baseline.command(PLAIN), baseline.ANY_VERDICT)
     report("`grade ci`, three exercises", warm, _against(theirs.seconds, warm.seconds))
 
     # A base that no layer has been built on, and no cached package: a new runner, less the pull of the base.

@@ -1,8 +1,7 @@
-"""A made-up class, in which no two files are the same."""
+"""A made-up class, in which no two files are the same. Half of its answers are right."""
 
 import random
 import zipfile
-from collections import Counter
 from pathlib import Path
 
 from benchmarks.timing import ROOT
@@ -14,38 +13,20 @@ PLAIN = {
     "ex2": ROOT / "solutions/ex2/right-to-thread.py",
     "ex3": ROOT / "solutions/ex3/right-executor.py",
 }
-EXERCISES = list(PLAIN)
-PLAIN_SHARE, OTHER_RIGHT_SHARE, ENDLESS_SHARE = 0.4, 0.25, 0.005  # the rest are the known-wrong answers
 
 
-def answers_of(student: int) -> dict[str, bytes]:
-    return {id: source + f"\nSTUDENT = {student}\n".encode() for id, source in _originals_of(student).items()}
+def right_answers(folder: Path) -> dict[str, list[Path]]:
+    return {id: sorted((folder / id).glob("right-*.py")) for id in PLAIN}
 
 
-def census(students: int) -> Counter[tuple[str, bytes]]:
-    """How many students hand in each answer to each exercise, but for the line that tells them apart."""
-    return Counter(answer for student in range(1, students + 1) for answer in _originals_of(student).items())
-
-
-def _originals_of(student: int) -> dict[str, bytes]:
-    chance, answers = random.Random(student), {}
-    for id in EXERCISES:
-        luck = chance.random()
-        if luck < ENDLESS_SHARE:
-            source = f"def {Course().exercise(id).manifest.entry}(items):\n    while True:\n        pass\n".encode()
-        elif luck > 1 - PLAIN_SHARE:
-            source = PLAIN[id].read_bytes()
-        else:
-            pattern = "right-*.py" if luck > 1 - PLAIN_SHARE - OTHER_RIGHT_SHARE else "wrong-*.py"
-            source = chance.choice(sorted(set((ROOT / "solutions" / id).glob(pattern)) - {PLAIN[id]})).read_bytes()
-        answers[id] = source
-    return answers
-
-
-def write_download(path: Path, students: int, distinct: int | None = None) -> Path:
-    files = {id: Course().exercise(id).manifest.file for id in EXERCISES}
+def write_download(path: Path, folder: Path, students: int, distinct: int | None = None) -> Path:
+    """`folder` has answers in ex1/ to ex3/. Each right one is as likely as the next, and so is each wrong one."""
     with zipfile.ZipFile(path, "w") as archive:
-        for student in range(1, students + 1):
-            for number, (id, source) in enumerate(answers_of(student % distinct if distinct else student).items()):
-                archive.writestr(f"student{student}_{student}_{student * 10 + number}_{files[id]}", source)
+        for number, (id, right) in enumerate(right_answers(folder).items()):
+            file, wrong = Course().exercise(id).manifest.file, sorted({*(folder / id).glob("*.py")} - {*right})
+            for student in range(1, students + 1):
+                author = student % distinct if distinct else student
+                source = random.Random(f"{id} {author}").choice(wrong if (author + number) % 2 else right).read_bytes()
+                name = f"student{student}_{student}_{student * 10 + number}_{file}"
+                archive.writestr(name, source + f"\nSTUDENT = {author}\n".encode())
     return path

@@ -14,6 +14,7 @@ from benchmarks.timing import ROOT
 from grader.course.course import Course
 from grader.grading.session import Session
 from grader.grading.verdict import grade
+from grader.result import Result
 from grader.sandbox.choice import plan_sandbox
 from grader.sandbox.container import Container
 from grader.sandbox.daemon import connect
@@ -22,7 +23,12 @@ from grader.submission.files import read_submission
 CORES = os.cpu_count() or 1
 CONDITIONS = {"stress": 2 * CORES, "one-core": CORES, "quarter-cpu": 4 * CORES}  # how many containers at once
 IDLE, IDLE_LANES = "idle", 1 + CORES // 2
-Verdict = tuple[float, list[str]]  # the score, and the kinds of finding
+Verdict = tuple[float, list[str]]  # the score; each finding with its line, and the clock
+
+
+def _verdict_of(result: Result) -> Verdict:
+    findings = (finding for check in result.checks for finding in check.findings)
+    return result.score, [f"{finding.kind} at {finding.line}" for finding in findings] + [result.clock]
 
 
 def _grade_all(condition: str, lane: int, paths: list[Path]) -> list[Verdict]:
@@ -39,7 +45,7 @@ def _grade_all(condition: str, lane: int, paths: list[Path]) -> list[Verdict]:
             connect().update_container(sandbox.id, cpu_period=100_000, cpu_quota=25_000)
         for path in paths:
             result = grade(Session(sandbox, exercises[path.parent.name], read_submission(path), False), "seed")
-            verdicts.append((result.score, [finding.kind for check in result.checks for finding in check.findings]))
+            verdicts.append(_verdict_of(result))
     return verdicts
 
 
@@ -60,9 +66,12 @@ def _in_lanes(condition: str, lanes: int, paths: list[Path]) -> Iterator[tuple[P
 @click.option("--condition", "conditions", multiple=True, type=click.Choice(list(CONDITIONS)))
 @click.option("--base", "bases", multiple=True, metavar="IMAGE", help="Another base image, as a condition.")
 @click.option("--rounds", default=1, help="How often each solution is graded under each condition.")
-def fairness(patterns: tuple[str, ...], conditions: tuple[str, ...], bases: tuple[str, ...], rounds: int) -> None:
-    """Verdicts under load against those on the idle machine. PATTERNS choose among solutions/."""
-    paths = sorted({path for pattern in patterns or ["*/*.py"] for path in (ROOT / "solutions").glob(pattern)})
+@click.option("--answers", default=ROOT / "solutions", type=click.Path(path_type=Path), help="Has ex1/ and so on.")
+def fairness(
+    patterns: tuple[str, ...], conditions: tuple[str, ...], bases: tuple[str, ...], rounds: int, answers: Path
+) -> None:
+    """Verdicts under load against those on the idle machine. PATTERNS choose among the answers."""
+    paths = sorted({path for pattern in patterns or ["*/*.py"] for path in answers.glob(pattern)})
     if not paths:
         raise click.UsageError("No solution fits.")
     idle, unfair = dict(_in_lanes(IDLE, IDLE_LANES, paths)), 0
@@ -72,6 +81,6 @@ def fairness(patterns: tuple[str, ...], conditions: tuple[str, ...], bases: tupl
         scores = sum(verdict[0] != idle[path][0] for path, verdict in odd)
         print(f"| {condition} | {len(graded)} | {scores} | {len(odd) - scores} |", flush=True)
         for path, verdict in odd:
-            print(f"{path.relative_to(ROOT)}: {idle[path]} became {verdict}")
-        unfair += scores
+            print(f"{path.relative_to(answers)}: {idle[path]} became {verdict}")
+        unfair += len(odd)
     raise SystemExit(bool(unfair))

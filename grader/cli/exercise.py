@@ -17,7 +17,6 @@ from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.course.manifest import SECRET_FINDING, Check
 from grader.errors import UsageError
-from grader.grading.scenario import new_seed
 from grader.grading.session import Session
 from grader.kinds import Kind
 from grader.report.text import distinct_failures
@@ -102,6 +101,7 @@ def command(
     def grade_in(opened: Sandbox, submission: Submission) -> int:
         session = Session(opened, exercise, submission, real_time)
         # pytest and rich load while the sandbox starts, and the report is drawn while it ends.
+        from grader.grading.scenario import new_seed
         from grader.grading.verdict import grade
 
         if not as_json:

@@ -36,18 +36,23 @@ class Runner:
             self.cancel()
         self._wanted = job
         async with self._turn:
-            if self._wanted is job and not (self._process and self._process.returncode is None):
-                self._process = await _start()
-            if self._wanted is not job:
-                return None
-            self._running = job
             try:
-                outcome = await self._exchange(job)
+                # A process that was waiting may have ended unnoticed, so its failure gets a second try.
+                outcome = await self._run_in_process(job) if self._process else _ENDED
+                outcome = await self._run_in_process(job) if outcome is _ENDED else outcome
             finally:
                 self._running, self.activity = None, ""
                 if is_wanted := self._wanted is job:
                     self._wanted = None
         return outcome if is_wanted else None
+
+    async def _run_in_process(self, job: Job) -> Outcome:
+        if self._wanted is job and not (self._process and self._process.returncode is None):
+            self._process = await _start()
+        if self._wanted is not job:
+            return _ENDED
+        self._running = job
+        return await self._exchange(job)
 
     def cancel(self) -> None:
         self._wanted = None

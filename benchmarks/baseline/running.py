@@ -1,13 +1,11 @@
-"""The usual way to grade: pytest with a stopwatch, in one `docker run`."""
+"""pytest with a stopwatch, in one `docker run`."""
 
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
-from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
 
 from benchmarks.timing import Command, median_of, time_once
 from grader.course.course import Course
@@ -18,15 +16,15 @@ TIMEOUT_SECONDS = 20
 ANY_VERDICT = (0, 1, 124)  # the last is the timeout
 
 
-def build(folder: Path) -> None:
-    """`folder` holds test_baseline.py and its workload.py. It gets our base, and compiled code as we do."""
+def build() -> None:
+    """It gets our base, and compiled code as we do."""
     ask = ["docker", "run", "--rm", base_image(), "python3", "-c", "import sys; print(*sys.version_info[:2], sep='.')"]
     version = subprocess.check_output(ask, text=True).strip()
     with tempfile.TemporaryDirectory() as context:
         packages = ["pytest", *Course().exercise("ex1").manifest.packages.values()]
         pip = [sys.executable, "-m", "pip", "install", "-q", "--only-binary=:all:", f"--python-version={version}"]
         subprocess.run([*pip, "--no-compile", "--target", f"{context}/packages", *packages], check=True)
-        shutil.copytree(folder, f"{context}/suite", copy_function=shutil.copyfile)
+        shutil.copytree(Path(__file__).with_name("suite"), f"{context}/suite", copy_function=shutil.copyfile)
         Path(context, "suite").chmod(0o755)
         Path(context, "Dockerfile").write_text(
             f"FROM {base_image()}\nCOPY . /baseline\nENV PYTHONPATH=/baseline/packages:/baseline/suite\n"
@@ -44,25 +42,10 @@ def command(answers: dict[str, Path]) -> Command:
     return ["docker", "run", "--rm", "--network=none", *mounts, TAG, "sh", "-c", "; ".join(runs)]
 
 
-class ClassTime(NamedTuple):
-    seconds: float
-    in_timeouts: float
-
-
-def class_time(census: Counter[tuple[str, bytes]], students: int, at_once: int, scratch: Path) -> ClassTime:
-    """Times each distinct answer once, and weighs it by how many hand it in. Each student adds one container.
-
-    A few answers hang, so what a sample of students takes depends mostly on how many of those it catches.
-    """
-    runs = []
-    for number, (id, source) in enumerate(census):
-        (path := scratch / f"answer{number}.py").write_bytes(source)
-        runs.append(command({id: path}))
-    container = median_of(9, command({})).seconds
-    with ThreadPoolExecutor(at_once) as pool:
-        times = list(pool.map(lambda run: time_once(run, ANY_VERDICT).seconds - container, runs))
-    weighed = [(seconds, seconds * count / at_once) for seconds, count in zip(times, census.values(), strict=True)]
-    return ClassTime(
-        students * container / at_once + sum(share for _, share in weighed),
-        sum(share for seconds, share in weighed if seconds > TIMEOUT_SECONDS - 1),
-    )
+def seconds_for_a_student(right_answers: dict[str, list[Path]]) -> float:
+    """One container, and the mean of each exercise's right answers. One that the baseline cannot finish is left out."""
+    total = container = median_of(9, command({})).seconds
+    for id, paths in right_answers.items():
+        times = [time_once(command({id: path}), ANY_VERDICT).seconds - container for path in paths]
+        total += statistics.mean(seconds for seconds in times if seconds < TIMEOUT_SECONDS - 1)
+    return total

@@ -1,0 +1,1 @@
+"""The usual way to grade, which the benchmarks race against."""
