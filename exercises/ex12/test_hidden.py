@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from ledger import Storage
 
-# Under the grader's hash seed, these two names collide in a set, so {X, Y} and {Y, X} differ in order.
-X, Y = "no-1296", "no-1401"
+# These two names tie when they are sorted by length, by number or without case. Under the grader's hash seed they also
+# collide in a table, so the sets {X, Y} and {Y, X} differ in order.
+X, Y = "no-12966", "NO-12966"
 OPENING = dict(zip([*"abcdefgh", X, Y], range(100, 1100, 100), strict=True))
 CALLER = "0"  # the thread of the last order; it starts "0.1", "0.2" and so on for the others
 NEXT = None  # in place of a moment: when the order before it has ended
@@ -188,6 +189,7 @@ def test_no_deadlock(submission, workload):
     # The first transfer queues behind a deposit, so that the others can take their first locks.
     ring = [deposit("a", 1), transfer("a", "b", 50, 0.033), transfer("c", "a", 8, 0.067), transfer("b", "c", 30, 0.101)]
     cases = [
+        ([transfer("a", "b", 50), transfer("b", "a", 30)], Storage),
         ([transfer(X, Y, 50), transfer(Y, X, 30)], Storage),
         ([deposit("b", 1), deposit("a", 2, 0.107), transfer("b", "a", 50, 0.053)], SlowOnce),
         (ring, Storage),

@@ -107,6 +107,8 @@ def test_replies(submission, workload):
     cases = [
         [b"minutes\n"],
         [b"minutes\nquick\n"],
+        # No fetch is under way, so the server reads each piece by itself.
+        [b"caf\xc3", b"\xa9 menu", b"\n"],
         [stream[begin:end] for begin, end in pairwise(cuts)],
     ]
     submission.for_each(cases, check)
@@ -174,12 +176,28 @@ def test_drain(submission, workload):
         with suppress(ConnectionError):
             return client.ask("slow")
 
+    def expect_close(client, connection):
+        try:
+            client.receive_until(None, timeout=SIGNAL_AT + TOLERANCE + 0.1)
+        except OSError as error:
+            assert not isinstance(error, TimeoutError), f"shutdown-late: {connection} was still open {too_late}."
+
     def idle(client):
         client.ask("quick")
-        try:
-            client.receive_until(None, timeout=SIGNAL_AT + TOLERANCE)
-        except OSError as error:
-            assert not isinstance(error, TimeoutError), f"shutdown-late: An idle connection was still open {too_late}."
+        expect_close(client, "An idle connection")
+
+    def silent(client):
+        client.connect()
+        expect_close(client, "A connection that had sent nothing")
+
+    def halfway(client):
+        client.send("minu")
+        expect_close(client, "A connection with half a line")
+
+    def eager(client):
+        start(client, 0.03)
+        client.send("".join(f"page {number}\n" for number in range(7)))
+        client.sleep(SIGNAL_AT + 3)
 
     def talkative(client):
         with suppress(ConnectionError):
@@ -215,6 +233,10 @@ def test_drain(submission, workload):
         ([], "while no client is connected"),
         ([waiting, newcomer], "during a fetch of 3 s, and a new client comes 1 s later"),
         ([waiting, idle, talkative, rude], "during a fetch of 3 s. One client is idle, one keeps asking, one hung up"),
+        (
+            [waiting, eager, silent, halfway],
+            "during a fetch of 3 s. One client has sent 7 requests at once, one nothing, and one half a line",
+        ),
     ]
     submission.for_each(cases, check)
 
