@@ -94,13 +94,12 @@ def test_order(submission, workload):
     # An item that comes twice may be looked up once or twice.
     orders = [
         Order(0.6, (0.2,), (0.5,), ("book",)),
-        Order(0.3, (0.45,), (0.1,), ("lamp",), "bob"),
+        Order(0.3, (0.45, 0.2), (0.1, 0.7), ("lamp", "book"), "bob"),
         Order(0.1, (0.2, 0.45, 0.2), (0.4, 0.3, 0.4), ("book", "lamp", "book"), "cy"),
     ]
-    stage(workload, orders[0]._replace(customer="bob"))  # for an answer that mixes up the customers
     rates = [stage(workload, order) for order in orders]
     calls = [[order.customer, list(order.items)] for order in orders]
-    about = "quote('ada', ['book']) overlaps with quote('bob', ['lamp']); then quote('cy', ['book', 'lamp', 'book'])"
+    about = "{} overlaps with {}; then {}".format(*(f"quote({customer!r}, {items})" for customer, items in calls))
     run = submission.call("quote", calls[:2], calls[2:], driver="in_waves", about=about)
     run.name_rows(row_of)
     assert run.result == rates, (
@@ -182,6 +181,17 @@ def test_load_error(submission, workload):
     # Where the failure comes last, nothing else can wake the loop.
     last = [Order(failing=("ada",), address=1.5), Order(failing=("lamp",), rates=(0.1, 0.3, 0.2))]
     check_errors(submission, workload, [Order(failing=("book", "sofa")), *last])
+
+    # With no items, a quote may skip the address, or return before its load has failed.
+    order = Order(0.6, (), (), (), failing=("ada",))
+    stage(workload, order)
+    run = call_quote(submission, order)
+    if not run.raised(ValueError, in_group=True):
+        assert run.result == []
+        assert not any(call.fate == "fails" and call.end <= float(run.elapsed) for call in run.calls()), (
+            f"error-swallowed: Your code waited until the load of the address failed, and then{run.at.caught}"
+            f"{run.at.returned} returned an empty list."
+        )
 
 
 def test_rate_error(submission, workload):
