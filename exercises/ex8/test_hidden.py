@@ -14,13 +14,13 @@ class Command(NamedTuple):
     outcome: tuple[int, bytes, bytes] | None = None
 
 
-def linter(workload, name, seconds, fate="answers", noisy=False):
+def linter(workload, name, seconds, fate="answers", noisy=False, suffix=""):
     source, out, err, code = f"{name}:{seconds:g}", "", "", KILLED
     plan, noise = {"source": source}, ""
     if noisy:
         plan["noise"] = f"notes on {name}"
         noise = workload.job(plan["noise"], 0, workload.secret("notes").ljust(FLOOD, "."), cpu=False, noun="noise")
-    verdict = workload.secret(f"{name} is clean")
+    verdict = workload.secret(f"{name} is clean") + suffix
     workload.job(source, seconds, verdict, setbacks=[(seconds, fate)], cpu=False, noun="command")
     if fate == "answers":
         code, out, err = 0, verdict, f"linted {source}"
@@ -122,13 +122,14 @@ def test_output(submission, workload):
         assert three_commands(submission, workload).repeats == 0
 
     def equal_commands_in_a_second_call():
-        first, second = linter(workload, "views", 0), linter(workload, "api", 0.2)
-        about = "run_commands of one command, and then, in the same process, of two that are equal"
+        # Both text mode and `strip` change a final carriage return.
+        first, second = linter(workload, "views", 0, suffix="\r"), linter(workload, "api", 0.2)
+        about = "run_commands of one command, whose output ends in \\r; then, in the same process, of two equal ones"
         calls = [[first.plan], [second.plan] * 2]
         run = submission.call("run_commands", calls, AMPLE, driver="launch_in_turn", about=about)
         results = run.result if type(run.result) is list else []
         assert [plain(outcomes) for outcomes in results] == [[first.outcome], [second.outcome] * 2], (
-            f"wrong-result: Your code{run.at.returned} did not return one outcome for each command of a call."
+            f"wrong-result: Your code{run.at.returned} did not return the exact outcome of each command of a call."
         )
         check_started(run, [second] * 2)
 
@@ -177,6 +178,12 @@ def test_timeout(submission, workload):
     commands, run = four_commands(submission, workload)
     check_outcomes(run, commands)
     assert run.children_left <= 0
+    check_killed_in_time(run)
+
+
+def check_killed_in_time(run):
+    if not run.work:
+        return
     longest = max(run.work, key=lambda call: call.end - call.start)
     ran = longest.end - longest.start
     assert run.measure("stopped after", ran, "s") <= TIMEOUT + KILLED_WITHIN, (
@@ -187,14 +194,17 @@ def test_timeout(submission, workload):
 
 def test_cannot_start(submission, workload):
     def check(commands):
-        run = launch(submission, commands)
+        run = launch(submission, commands, TIMEOUT)
         assert run.raised(OSError, in_group=True), (
             f"error-swallowed: A program cannot be started, but your code{run.at.caught}{run.at.returned} let no "
             "OSError reach the caller."
         )
         assert run.children_left <= 0
+        check_killed_in_time(run)
 
-    quick, slow = linter(workload, "models", 0.2), linter(workload, "views", 1.5)
+    quick, slow, stuck = linter(workload, "models", 0.2), linter(workload, "views", 1.5), linter(workload, "api", 3)
     missing = Command({"program": "no-such-linter"}, "does not exist")
     forbidden = Command({"program": "/"}, "is a folder, which gives a PermissionError")
-    submission.for_each([[missing], [quick, forbidden, slow]], check)
+    # This error has no subclass of its own, so no list of subclasses catches it.
+    too_long = Command({"program": "/" + "x" * 256}, "has too long a name, which gives a plain OSError")
+    submission.for_each([[forbidden], [quick, too_long, slow], [stuck, missing]], check)
