@@ -1,6 +1,8 @@
 """Hands over each card as an iterator. Only the judge knows its photos, and it sees every read."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 import gallery
@@ -36,3 +38,17 @@ def card_after_card(upload_all: Callable[..., Any], cards: Cards) -> object:
     if isinstance(first, Awaitable):
         return in_one_loop()
     return [first] + [one_card(upload_all, *card) for card in cards[1:]]
+
+
+def after_a_failure(upload_all: Callable[..., Any], cards: Cards) -> object:
+    """Returns the result for the second card, however the call for the first one ends."""
+    first = None
+    with suppress(Exception):
+        first = one_card(upload_all, *cards[0])
+
+    async def in_one_loop(first: Awaitable[object]) -> object:
+        with suppress(Exception, asyncio.CancelledError):
+            await first
+        return await one_card(upload_all, *cards[1])
+
+    return in_one_loop(first) if isinstance(first, Awaitable) else one_card(upload_all, *cards[1])

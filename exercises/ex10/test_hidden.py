@@ -10,12 +10,14 @@ class Card(NamedTuple):
     failing: tuple[int, ...] = ()
     name: str = "photo"
     read_seconds: float = 0.001
+    last_is_a_copy: bool = False  # of the first photo
 
     def __str__(self):
         times = [f"{cost:g}{' (fails)' * (at in self.failing)}" for at, cost in enumerate(self.costs)]
         each = f"{times[0]} s each" if len(set(times)) == 1 < len(times) else f"{', '.join(times)} s"
         uploads = f", whose uploads take {each}" if times else ""
-        return f"upload_all(<{len(times)} photo{'s' * (len(times) != 1)}>, {self.limit}){uploads}"
+        copy = "; the last photo equals the first" * self.last_is_a_copy
+        return f"upload_all(<{len(times)} photo{'s' * (len(times) != 1)}>, {self.limit}){uploads}{copy}"
 
 
 def random_card(count, limit, name):
@@ -36,6 +38,8 @@ def stage(workload, card):
     """Returns the place of the first photo, and the links. Nothing can be uploaded before it is read."""
     names = [f"{card.name}{number}" for number in range(1, len(card.costs) + 1)]
     places, links = [*(workload.secret(f"place-of-{name}") for name in names), ""], []
+    if card.last_is_a_copy:
+        names[-1] = names[0]
     for at, (name, cost) in enumerate(zip(names, card.costs, strict=True)):
         photo, link = workload.secret(name), workload.secret(f"link-to-{name}")
         links.append(workload.job(photo, cost, link, fails=at in card.failing, cpu=False, noun="upload"))
@@ -108,6 +112,7 @@ def test_order(submission, workload):
 
     submission.for_each([Card([], 3), TIED, SINGLE_FILE, UNEVEN], check)
     assert upload_series(submission, workload).repeats == 0
+    upload(submission, workload, Card([0.1, 0.23, 0.1], 3, last_is_a_copy=True))  # it may be uploaded once or twice
 
 
 def test_limit(submission, workload):
@@ -158,5 +163,14 @@ def test_error(submission, workload):
         Card([0.1, 0.23, 0.07, 0.11], 2, failing=(0,)),  # and all that follow it succeed
         # As many failures as slots, with photos to spare: enough to stop a producer whose workers have died.
         Card([0.1, 0.13, 0.17, *[0.11] * 7], 2, failing=(1, 2)),
+        # More failures than photos may be in memory, so any kind of slot that a failure keeps runs out.
+        Card([0.1] * 7, 1, failing=tuple(range(7))),
     ]
     submission.for_each(cards, check)
+
+    cards = [Card([0.1], 1, failing=(0,), name="first"), Card([0.1, 0.13], 1, name="second")]
+    places, links = zip(*(stage(workload, card) for card in cards), strict=True)
+    about = "; then ".join(map(str, cards))
+    run = submission.call("upload_all", [(place, 1) for place in places], driver="after_a_failure", about=about)
+    run.name_rows(lambda call: "reads" if call.operation == "read" else None)
+    assert run.result == links[1]
