@@ -25,8 +25,8 @@ hints:
     Read the exception's message, and then your line above. If the scenario has two calls, look for something that works
     only once, such as closing a global pool.
   wrong-result: >-
-    The list must hold one whole body for each URL, decoded as UTF-8. Does your code also work for equal URLs, an empty
-    body, and a second call?
+    The list must hold one whole body for each URL, unchanged, and decoded as UTF-8 only when all of it has come. Does
+    your code also work for equal URLs, an empty body, and a second call, even after a call that failed?
 
 limits:
   cpu_seconds: 8

@@ -1,7 +1,11 @@
 import operator
+from collections import Counter
+from functools import partial
 
 # Ten, so that a solution whose order is left to chance does not pass by luck.
 UNEVEN = [0.8, 0.2, 0.6, 0.2, 1.0, 0.4, 0.6, 0.2, 0.8, 0.4]
+# Its 7 bytes repeat, so that blocks of any round size end inside a character.
+LONG = "éé€" * 14_000
 
 
 def fetch_uneven(submission, web):
@@ -17,13 +21,28 @@ def fetch_with_a_failure(submission, web, position):
     return submission.call("fetch_all", pages.urls)
 
 
+def fetch_unusual(submission, web, workload):
+    """Returns the run, and the bodies that it should give."""
+    lines = f" {workload.secret('lines')}\r\n\r\nHTTP/1.1 500 is only text here\n\nend\r\n"
+    long = LONG + workload.secret("long")
+    urls = [web.page("/lines", lines, 0.3, pieces=3), web.page("/empty", ""), web.page("/long", long, 0.2, pieces=4)]
+    about = "fetch_all of /lines (with blank lines and \\r\\n), /empty, /long (98 kB of UTF-8, in pieces), /lines again"
+    return submission.call("fetch_all", [*urls, urls[0]], about=about), [lines, "", long, lines]
+
+
+def check_not_fetched_again(run, listed_twice=None):
+    seen = Counter()
+    for call in run.calls():
+        seen[call.key] += 1
+        assert seen[call.key] <= (2 if call.key == listed_twice else 1), (
+            f"repeated-work: Your code had already asked for {call.key}, and fetched it again{call.at}."
+        )
+
+
 def test_order(submission, web, workload):
     def unusual_pages():
-        line, long = f" {workload.secret('line')}\n", "é" * 50_000 + workload.secret("long")
-        urls = [web.page("/line", line, 0.3), web.page("/empty", ""), web.page("/long", long, 0.2, pieces=3)]
-        about = "fetch_all of /line, /empty, /long (100 kB of UTF-8, in 3 pieces) and /line again"
-        run = submission.call("fetch_all", [*urls, urls[0]], about=about)
-        assert run.result == [line, "", long, line]
+        run, bodies = fetch_unusual(submission, web, workload)
+        assert run.result == bodies
 
     def second_call():
         pages = web.pages(2, latency=[0.2, 0.1])
@@ -33,16 +52,20 @@ def test_order(submission, web, workload):
     submission.for_each([lambda: fetch_uneven(submission, web), unusual_pages, second_call], operator.call)
 
 
-def test_once(submission, web):
+def test_once(submission, web, workload):
     def without_a_failure():
         assert fetch_uneven(submission, web).repeats == 0
 
     def with_a_failure():
         run = fetch_with_a_failure(submission, web, 1)
-        failed = [call for call in run.calls() if call.fate == "fails" and run.raised()]
-        assert len(failed) <= 1, f"repeated-work: A page answered with HTTP 500, and was fetched again{failed[1].at}."
+        if run.raised():
+            check_not_fetched_again(run)
 
-    submission.for_each([without_a_failure, with_a_failure], operator.call)
+    def unusual_pages():
+        run, _ = fetch_unusual(submission, web, workload)
+        check_not_fetched_again(run, listed_twice="/lines")
+
+    submission.for_each([without_a_failure, with_a_failure, unusual_pages], operator.call)
 
 
 def test_overlap(submission, web):
@@ -67,10 +90,20 @@ def test_fifty(submission, web):
 
 
 def test_error(submission, web):
-    def check(position):
+    def raises(position):
         assert fetch_with_a_failure(submission, web, position).raised()
 
-    submission.for_each([1, 0, 2], check)
+    def works_again():
+        """A fetch that the second call leaves behind ends in the middle of the third."""
+        pages = web.pages(6, latency=[0.1, 0.1, 0.2, 0.6, 0.1, 0.9], failing=[0, 1, 2])
+        calls = pages.urls[:1], pages.urls[1:4], pages.urls[4:]
+        about = "3 calls of fetch_all: one page that fails; three pages, of which two fail; two good pages"
+        run = submission.call("fetch_all", *calls, driver="despite_errors", about=about)
+        assert run.result == ["an exception", "an exception", pages.bodies[4:]], (
+            "wrong-result: Each call must raise if one of its own pages fails, and otherwise return its own bodies."
+        )
+
+    submission.for_each([*(partial(raises, position) for position in (1, 0, 2)), works_again], operator.call)
 
 
 def test_empty(submission):
