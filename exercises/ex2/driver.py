@@ -40,8 +40,12 @@ async def cancel_at(index_all: IndexAll, docs: list[str], timer: Callable[[], Aw
     await asyncio.sleep(linger)
 
 
-async def call_after_cancelling(
-    index_all: IndexAll, docs: list[str], timer: Callable[[], Awaitable[None]], later: list[str]
-) -> object:
-    await cancel_at(index_all, docs, timer, linger=1)
-    return await on_the_loop(index_all, later)
+async def cancel_one_of_three(
+    index_all: IndexAll, docs: list[str], timer: Callable[[], Awaitable[None]], beside: list[str], later: list[str]
+) -> list[object]:
+    """One call runs beside the one that is cancelled, and another begins as soon as that has ended."""
+    cancelling = asyncio.create_task(cancel_at(index_all, docs, timer, linger=0))
+    await asyncio.sleep(0.1)
+    other = asyncio.create_task(on_the_loop(index_all, beside))
+    await cancelling
+    return list(await asyncio.gather(other, on_the_loop(index_all, later)))

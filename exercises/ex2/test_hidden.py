@@ -27,6 +27,15 @@ def index_equal_documents(submission, workload):
     return run
 
 
+def index_short_lists(submission, workload):
+    docs = workload.jobs(3, cost=[1.0, 0.3, 0.2], noun="document")
+    alone, pair = docs.inputs[:1], docs.inputs[1:]
+    about = "index_all of a single document of 1 s; then a new call for two documents"
+    run = submission.call("index_all", [alone], [pair], driver="in_rounds", on_loop=True, about=about)
+    assert run.result == [docs.results[:1], docs.results[1:]]
+    return docs, run
+
+
 def timer_for(seconds):
     async def timer():
         await asyncio.sleep(seconds)
@@ -35,19 +44,22 @@ def timer_for(seconds):
 
 
 def test_order(submission, workload):
-    def one_call():
-        docs, run = index(submission, workload)
+    def in_order(scenario):
+        docs, run = scenario(submission, workload)
         assert run.work_order == docs.inputs
 
     def several_calls():
-        docs = workload.jobs(5, cost=[0.1, 0.2, 0.1, 0.3, 0.1], noun="document")
-        parts = [slice(0, 1), slice(1, 3), slice(3, 5), slice(0, 0)]
-        alone, one, other, empty = (docs.inputs[part] for part in parts)
-        about = "4 calls of index_all on one loop: document 1; then 2 and 3 beside a call for 4 and 5; then no document"
-        run = submission.call("index_all", [alone], [one, other], [empty], driver="in_rounds", about=about)
+        """One call ends while the other still has documents to start."""
+        docs = workload.jobs(6, cost=[0.1, 0.1, 0.3, 0.2, 0.1, 0.1], noun="document")
+        parts = [slice(0, 2), slice(2, 6), slice(0, 0)]
+        one, other, empty = (docs.inputs[part] for part in parts)
+        about = "3 calls of index_all on one loop: documents 1 and 2 beside a call for 3 to 6; then no document"
+        run = submission.call("index_all", [one, other], [empty], driver="in_rounds", about=about)
         assert run.result == [docs.results[part] for part in parts]
 
-    submission.for_each([one_call, lambda: index_equal_documents(submission, workload), several_calls], operator.call)
+    long_list, short_lists = partial(in_order, index), partial(in_order, index_short_lists)
+    equal_documents = partial(index_equal_documents, submission, workload)
+    submission.for_each([long_list, equal_documents, short_lists, several_calls], operator.call)
 
 
 def test_rests(submission, workload):
@@ -61,7 +73,14 @@ def test_rests(submission, workload):
         for first, then in pairwise(run.work):
             assert then.start - first.end >= 0.195, f"pause-skipped: A document started{then.at} without a full rest."
 
-    submission.for_each([different_documents, equal_documents], operator.call)
+    def two_documents():
+        _, run = index_short_lists(submission, workload)
+        first, then = run.work[-2:]
+        rest = run.measure("rest", then.start - first.end, "s")
+        assert rest >= 0.195, f"pause-skipped: The second of two documents started{then.at} without a full rest."
+        assert rest <= 0.25, f"pause-too-long: The second of two documents started{then.at} after too long a rest."
+
+    submission.for_each([different_documents, equal_documents, two_documents], operator.call)
 
 
 def test_long_document(submission, workload):
@@ -70,8 +89,12 @@ def test_long_document(submission, workload):
 
 
 def test_responsive(submission, workload):
-    _, run = index(submission, workload)
-    assert run.longest_stall <= 0.1
+    def check(scenario):
+        _, run = scenario(submission, workload)
+        assert run.longest_stall <= 0.1
+
+    check(index)
+    submission.for_each([index_short_lists], check)
 
 
 def test_cancel(submission, workload):
@@ -95,13 +118,18 @@ def test_cancel(submission, workload):
         assert last.start <= cancelled, f"cancel-ignored: A document started{went_on} after the cancellation."
         assert float(run.elapsed) > moment + LINGER / 2, "cancel-ignored: The program was ended, and not just the work."
 
-    def works_again():
-        docs = workload.jobs(3, cost=[0.5, 0.1, 0.1], noun="document")
-        about = "index_all of document 1, cancelled after 0.3 s; then a new call for documents 2 and 3"
-        arguments = docs.inputs[:1], timer_for(0.3), docs.inputs[1:]
-        run = submission.call("index_all", *arguments, driver="call_after_cancelling", about=about)
+    def concerns_one_call():
+        docs = workload.jobs(7, cost=[0.5, 0.1, 0.45, 0.1, 0.1, 0.15, 0.1], noun="document")
+        about = (
+            "index_all of documents 1 and 2, cancelled during 1; a call for 3 to 5 runs beside it,"
+            " and a call for 6 and 7 begins right after the cancellation"
+        )
+        arguments = docs.inputs[:2], timer_for(0.3), docs.inputs[2:5], docs.inputs[5:]
+        run = submission.call("index_all", *arguments, driver="cancel_one_of_three", about=about)
         run.name_rows(lambda call: "" if call.operation == "timer" else None)
-        assert run.result == docs.results[1:]
+        assert run.result == [docs.results[2:5], docs.results[5:]]
+        late = [call for call in run.calls("document") if call.key == docs.inputs[1]]
+        assert not late, f"cancel-ignored: The call that was cancelled went on to its next document{late[0].at}."
 
     during_a_rest, during_a_document = partial(stops, 0.6), partial(stops, 1.55)
-    submission.for_each([during_a_rest, during_a_document, works_again], operator.call)
+    submission.for_each([during_a_rest, during_a_document, concerns_one_call], operator.call)
