@@ -11,7 +11,7 @@ from typing import NamedTuple
 import click
 
 from benchmarks.races import programs
-from grader.inside.prctl import PR_SET_CHILD_SUBREAPER, switch_on
+from grader.inside.prctl import PR_SET_CHILD_SUBREAPER, set_option
 
 FRONTRUN, SEARCHES = "frontrun==0.8.0", 10
 HERE = Path(__file__).parent
@@ -43,7 +43,7 @@ def _measure(command: list[str], program: str) -> Outcome:
 @click.pass_obj
 def races(scratch: Path) -> None:
     """Classic racy and right programs, beside frontrun."""
-    switch_on(PR_SET_CHILD_SUBREAPER)
+    set_option(PR_SET_CHILD_SUBREAPER, True)
     subprocess.run([sys.executable, "-m", "venv", scratch / "venv"], check=True)
     subprocess.run([scratch / "venv/bin/pip", "install", "-q", "--disable-pip-version-check", FRONTRUN], check=True)
     ours = [sys.executable, str(HERE / "with_grade.py")]

@@ -232,8 +232,8 @@ class Execution:
 def _without(packed: Any, unearned: set[str]) -> Any:
     if not unearned:
         return packed
-    top, stack = [packed], []
-    stack.append(top)
+    top = [packed]
+    stack = [top]
     while stack:  # without recursion, since the submission chooses the depth
         items = stack.pop()
         for at, item in enumerate(items):

@@ -20,12 +20,15 @@ _WARM_IMPORTS = {
     r"\bhttp\.client\b": ["http.client", "encodings.idna"],
     r"\bhttpx\b": ["httpcore", "anyio._backends._asyncio", "importlib.readers"],
     r"\brequests\b": ["netrc"],
-    r"spawn|forkserver": ["multiprocessing.popen_spawn_posix", "multiprocessing.resource_tracker"],
-    r"forkserver": ["multiprocessing.popen_forkserver"],
+    r"(?i)(context|method)\W+(spawn|forkserver)\b": [  # these also start runtime/simulation/spawner.py
+        "multiprocessing.popen_spawn_posix",
+        "multiprocessing.popen_forkserver",
+        "multiprocessing.resource_tracker",
+    ],
     r"\bsocket\b": ["socket", "encodings.idna"],
     r"\bhttp\.server\b": ["http.server"],
     r"\bconcurrent\b": ["concurrent.futures"],
-    r"\bconnection\b.*\bwait\b|\bPipe\b": ["multiprocessing.connection"],
+    r"multiprocessing\.connection|\bPipe\b": ["multiprocessing.connection"],
     r"\burllib\.parse\b": ["urllib.parse"],
 }
 _WARM_MODULES = (

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations_with_replacement, product
+from itertools import chain, combinations_with_replacement, product
 from typing import Any, NamedTuple
 
 from grader.grading.describing import show, show_call
@@ -178,7 +178,7 @@ def _orders(
                     )
     if stuck:
         padded = [[*each, *[BLOCKED] * (len(plan) - len(each))] for each, plan in zip(done, plans, strict=True)]
-        if outcomes is None or all(map(_matches, sum(outcomes, []), sum(padded, []))):  # noqa: RUF017
+        if outcomes is None or all(map(_matches, chain(*outcomes), chain(*padded))):
             yield state, padded
 
 
@@ -215,10 +215,10 @@ def _cause(builder: ScenarioBuilder, fresh: Any, case: _Case, after: list[Operat
     assert execution
     start, before = _sequence(fresh, case.before)
     legal = [Outcomes(before, done, _sequence(state, after)[1]) for state, done in _orders(start, case.threads, None)]
-    calls = [*case.before, *sum(case.threads, []), *after]  # noqa: RUF017
+    calls = [*case.before, *chain(*case.threads), *after]
 
     def flat(each: Outcomes) -> list[Any]:
-        return [*each.before, *sum(each.threads, []), *each.after]  # noqa: RUF017
+        return [*each.before, *chain(*each.threads), *each.after]
 
     actual = flat(outcomes)
     if any(BLOCKED in each for each in outcomes.threads):  # the later operations never ran

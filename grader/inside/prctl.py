@@ -3,7 +3,7 @@
 PR_SET_DUMPABLE, PR_SET_CHILD_SUBREAPER, PR_SET_THP_DISABLE = 4, 36, 41
 
 
-def switch_on(option: int) -> None:
+def set_option(option: int, on: bool) -> None:
     import ctypes
 
-    ctypes.pythonapi.prctl(option, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+    ctypes.pythonapi.prctl(option, *map(ctypes.c_ulong, (on, 0, 0, 0)))

@@ -19,6 +19,7 @@ PINNED_ENVIRONMENT = {
     "no_proxy": "*",  # macOS and Windows keep proxies outside the environment too
 }
 CORES = 4
+SPIN_WAKEUPS = 100  # a loop has gone round at least this often before it is seen to spin
 FOLDER_MEGABYTES = 64  # for each of a container's three writable folders
 FIRST_EPHEMERAL_PORT = 32768
 TICKS_PER_SECOND = 1_000_000  # the clock counts whole microseconds, so equal times are exactly equal

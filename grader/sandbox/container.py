@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from grader.course.manifest import Limits
-from grader.inside.settings import PINNED_ENVIRONMENT
+from grader.inside.settings import FOLDER_MEGABYTES, PINNED_ENVIRONMENT
 from grader.sandbox import image
 from grader.sandbox.attached import AttachedContainer
 from grader.sandbox.daemon import Daemon, could_not
@@ -31,7 +31,7 @@ def _tmpfs_mounts(daemon: Daemon) -> dict[str, str]:
         options = "noexec,notmpcopyup"
     else:
         options = "noexec,nr_inodes=20k"
-    return {folder: f"size=64m,mode={mode},{options}" for folder, mode in modes.items()}
+    return {folder: f"size={FOLDER_MEGABYTES}m,mode={mode},{options}" for folder, mode in modes.items()}
 
 
 def _host_config(daemon: Daemon, limits: list[Limits]) -> Any:
@@ -42,7 +42,7 @@ def _host_config(daemon: Daemon, limits: list[Limits]) -> Any:
         network_mode="none",
         read_only=True,
         tmpfs=_tmpfs_mounts(daemon),
-        shm_size="64m",
+        shm_size=f"{FOLDER_MEGABYTES}m",
         mem_limit=memory,
         memswap_limit=memory,
         pids_limit=max(limit.threads for limit in limits) * 2,

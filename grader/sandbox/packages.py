@@ -25,7 +25,8 @@ def installed(requirements: str, announce: Announce, other_python: Sequence[str]
     python = " ".join(other_python) or sysconfig.get_config_var("EXT_SUFFIX")
     folder = cache_folder() / "packages" / folder_name(f"{python}\n{requirements}")
     if not (folder / COMPLETE_MARKER).exists():
-        if folder.exists() and not (folder / COMPLETE_MARKER).exists():  # a cache cleaner removed its files
+        # A cache cleaner may have removed its files, but another grading may also have just finished it.
+        if folder.exists() and not (folder / COMPLETE_MARKER).exists():
             shutil.rmtree(folder, ignore_errors=True)
         announce("Fetching the exercise's packages, once.")
         folder.parent.mkdir(parents=True, exist_ok=True)

@@ -141,18 +141,11 @@ def _stale_writes(steps: list[Step]) -> Iterator[tuple[int, int, int]]:
             read = next(own, None)
             if read is not None and not _writes(steps[read]) and _detail(steps[read]).label == _detail(step).label:
                 later = writes[(start := bisect(writes, read)) : start + 200]
-                between = (each for each in later if steps[each].thread != step.thread)
-                if (
-                    other := next(
-                        (
-                            each
-                            for each in between
-                            if _conflict(steps[each], steps[read]) and _conflict(steps[each], step)
-                        ),
-                        None,
-                    )
-                ) is not None:
-                    yield read, other, at
+                for other in later:
+                    theirs = steps[other]
+                    if theirs.thread != step.thread and _conflict(theirs, steps[read]) and _conflict(theirs, step):
+                        yield read, other, at
+                        break
             writes.append(at)
         by_thread.setdefault(step.thread, []).append(at)
 

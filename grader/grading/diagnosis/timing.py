@@ -53,11 +53,8 @@ def too_many_processes(execution: Execution) -> Cause:
 
 
 def too_slow(execution: Execution, allowed: float) -> Cause:
-    nouns, stack, total = (
-        plural(execution.noun),
-        where_caller_waits(execution),
-        sum(call.end > call.start for call in execution.calls),
-    )
+    nouns, stack = plural(execution.noun), where_caller_waits(execution)
+    total = sum(call.end > call.start for call in execution.calls)
     at_once, processes_at_once, busy = execution.overlap
     on_cores = any(staged.task.kind == "job" for staged in execution.staged.values())
     # If a single stall held work that overlapped within it, freeing the loop would gain nothing.

@@ -35,13 +35,8 @@ class Entry:
     """A call, in ticks, which may still be under way."""
 
     def __init__(self, called: Called, start: int, service: object, operation: str, arguments: tuple[Any, ...]) -> None:
-        self.called, self.start, self.service, self.operation, self.arguments = (
-            called,
-            start,
-            service,
-            operation,
-            arguments,
-        )
+        self.called, self.start = called, start
+        self.service, self.operation, self.arguments = service, operation, arguments
         self.end: int | None = None
         self.fate: Fate | None = None
         self.result: Any = None
@@ -104,10 +99,8 @@ class Services:
             raise
         except Exception as error:
             self._judge_error(entry, error, function)
-            entry.error, entry.fate = (
-                error,
-                "answers" if isinstance(error, StopIteration | StopAsyncIteration) else "fails",
-            )
+            entry.error = error
+            entry.fate = "answers" if isinstance(error, StopIteration | StopAsyncIteration) else "fails"
         entry.end = self._loop.now
         self._running.pop(entry.called.call, None)
         self._answer(entry.called.call, entry.error is None, entry.error or entry.result)

@@ -99,13 +99,9 @@ def _compared_by_unittest(error: BaseException) -> tuple[Any, Any] | None:
         if "__unittest" in frame.f_globals and frame.f_code.co_name.startswith("assert"):
             values, name = frame.f_locals, frame.f_code.co_name
             pairs = ((values[one], values[other]) for one, other in _PAIRS if one in values and other in values)
-            return (
-                (values["obj"], None)
-                if name == "assertIsNone"
-                else next(pairs, None)
-                if _EQUALITIES.fullmatch(name)
-                else None
-            )
+            if name == "assertIsNone":
+                return values["obj"], None
+            return next(pairs, None) if _EQUALITIES.fullmatch(name) else None
     return None
 
 

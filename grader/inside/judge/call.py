@@ -84,7 +84,7 @@ class Call:
             self.processes.remove(process)
             process.disconnect()
             self._jobs.abandon_all(process)
-            self.host.abandon_all(process)
+            self.host.abandon(process)
             self.clock.disturbed()
 
     def _on_call(self, process: Process, call: messages.Call) -> None:

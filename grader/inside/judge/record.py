@@ -1,10 +1,10 @@
 """What the judge saw during one call, and the ways in which a call ends."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from grader.inside.judge.clock import Clock, Handlers
-from grader.inside.protocol.host import Attempt, CallLimits, Fate, StampedReport, Task, Work
+from grader.inside.protocol.host import Attempt, CallLimits, Ending, Fate, StampedReport, Task, Work
 from grader.inside.protocol.process import Began, Computed, Mark, Report
 from grader.inside.settings import TICKS_PER_SECOND
 
@@ -16,8 +16,6 @@ MAX_MARKS = 5000
 MAX_ORIGIN_CHARACTERS = 600
 REPORT_CHARACTERS, SNAPSHOT_CHARACTERS = 2_000_000, 500_000
 OUTPUT_KEPT = 64_000
-
-Ending = Literal["finished", "stopped", "exited", "deadlock", "limit", "tampered", "starved"]
 
 
 class CallOver(Exception):

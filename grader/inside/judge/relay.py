@@ -49,13 +49,11 @@ class Relay:
         self.tell(messages.Called(self._calls, process.number + 1, call.payload, call.origin[:MAX_ORIGIN_CHARACTERS]))
 
     def abandon(self, process: Process, id: int | None = None) -> None:
+        """Without an id, all of its calls."""
         for number, (owner, own_id) in list(self._open.items()):
             if owner is process and id in (None, own_id):
                 del self._open[number]
                 self.tell(messages.Abandoned(number))
-
-    def abandon_all(self, process: Process) -> None:
-        self.abandon(process)
 
     def exchange(self, quiet_until: int) -> None:
         clock = self._call.clock

@@ -15,7 +15,7 @@ from grader.inside.judge.program import Census, Kernel
 from grader.inside.judge.record import CallOver
 from grader.inside.protocol.encoding import Message
 from grader.inside.protocol.process import Go, Idle, PassTurn, RealTimer
-from grader.inside.settings import TICKS_PER_SECOND
+from grader.inside.settings import SPIN_WAKEUPS, TICKS_PER_SECOND
 
 if TYPE_CHECKING:
     from grader.inside.judge.call import Call
@@ -25,7 +25,6 @@ MIN_POLL, MAX_POLL = 0.0001, 0.002
 FIRST_POLL = 0.02  # until a thread has been found blocked in the kernel, since looking costs CPU time
 DEADLOCK_PAUSE = 0.06  # longer than a delayed TCP acknowledgement between programs that are not ours
 REAL_TIMER_SLICE = 0.005
-SPIN_WAKEUPS = 100  # a spinning loop has gone round at least this often before it gives way
 
 
 class SimulatedClock(Clock):

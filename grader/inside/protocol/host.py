@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from grader.inside.protocol.process import Request, Schedule
 
 Fate = Literal["answers", "fails", "crashes"]
+Ending = Literal["finished", "stopped", "exited", "deadlock", "limit", "tampered", "starved"]
 
 
 class Load(NamedTuple):
@@ -163,7 +164,7 @@ class StampedReport(NamedTuple):
 
 
 class Trace(NamedTuple):
-    ending: Literal["finished", "stopped", "exited", "deadlock", "limit", "tampered", "starved"]
+    ending: Ending
     detail: str
     began: int | None  # None if importing the submission did not succeed
     ended: int

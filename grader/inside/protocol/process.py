@@ -42,7 +42,7 @@ class Hello(NamedTuple):
     role: Literal["control", "monitor", "probe"]
     name: str
     pid: int
-    helper: Literal["", "resource_tracker", "forkserver"] = ""  # a process of multiprocessing's, or a fork of one
+    helper: Literal["", "resource_tracker", "forkserver", "spawner"] = ""  # one that starts or tracks the others
 
 
 class Began(NamedTuple):

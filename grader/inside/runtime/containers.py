@@ -5,7 +5,6 @@ from collections import Counter, OrderedDict, defaultdict, deque
 
 MAPPINGS = frozenset({dict, defaultdict, OrderedDict, Counter})
 SEQUENCES = frozenset({list, deque, bytearray, array})
-CONTAINERS = MAPPINGS | SEQUENCES | {set}
 VIEWS = frozenset(type(view) for each in ({}, OrderedDict()) for view in (each.keys(), each.values(), each.items()))  # type: ignore[var-annotated]
 
 

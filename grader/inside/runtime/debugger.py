@@ -8,6 +8,7 @@ from typing import Any
 
 from grader.inside.protocol.values import pack
 from grader.inside.runtime import link
+from grader.inside.runtime.events import running_task
 from grader.inside.runtime.frames import own_files
 from grader.inside.runtime.services import unpack_text
 from grader.inside.settings import Settings
@@ -61,8 +62,8 @@ def _ask(operation: str, *arguments: object) -> Any:
 
 
 def _who() -> str:
-    threading, asyncio, processes = map(sys.modules.get, ("threading", "asyncio", "multiprocessing.process"))
-    task = asyncio and asyncio._get_running_loop() and asyncio.current_task()
+    threading, processes = map(sys.modules.get, ("threading", "multiprocessing.process"))
+    task = running_task()
     names = [
         processes and processes.current_process().name,
         threading and threading.current_thread().name,

@@ -27,10 +27,14 @@ def places() -> list[Place]:
     """The student's lines that led here, also through a task or a thread pool that runs a library's function."""
     if found := innermost_places() or getattr(_submitted, "places", None):
         return found
-    asyncio = sys.modules.get("asyncio")
-    loop = asyncio and getattr(asyncio, "_get_running_loop", type(None))()
-    task = asyncio and loop and asyncio.current_task(loop)
+    task = running_task()
     return own_places(getattr(task.get_coro(), "cr_origin", None) or ()) if task else []
+
+
+def running_task() -> Any:
+    asyncio = sys.modules.get("asyncio")
+    loop = asyncio and getattr(asyncio, "_get_running_loop", type(None))()  # it may be half imported
+    return asyncio and loop and asyncio.current_task(loop)
 
 
 def watch_events() -> None:

@@ -10,7 +10,7 @@ import resource
 from contextlib import suppress
 from typing import NoReturn
 
-from grader.inside.prctl import PR_SET_DUMPABLE, PR_SET_THP_DISABLE, switch_on
+from grader.inside.prctl import PR_SET_DUMPABLE, PR_SET_THP_DISABLE, set_option
 from grader.inside.runtime import loader
 from grader.inside.runtime.caller import call_submission
 from grader.inside.runtime.interpreter import prepare_interpreter, warm_up
@@ -26,7 +26,7 @@ def serve(judge: _socket.socket) -> None:
     compiler = _start_compiler(settings)
     prepare_interpreter(settings)
     warm_up(settings, "fork")
-    switch_on(PR_SET_THP_DISABLE)  # the judge counts memory in page faults
+    set_option(PR_SET_THP_DISABLE, True)  # the judge counts memory in page faults
     gc.freeze()  # or a collection in a call would copy every page
     gc.enable()
     judge.send(b"%d\n" % _status_of(compiler))
@@ -88,4 +88,4 @@ def _drop_privileges(settings: Settings) -> None:
         os.setgid(settings.user)
         os.setuid(settings.user)
         # The change of user hid this process from a judge that lacks SYS_PTRACE.
-        switch_on(PR_SET_DUMPABLE)
+        set_option(PR_SET_DUMPABLE, True)

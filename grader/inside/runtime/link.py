@@ -30,7 +30,7 @@ class Link:
         self._lines: deque[bytes] = deque()
         self._rest: list[bytes] = []
         command = " ".join(sys.orig_argv)
-        helpers = (name for name in ("resource_tracker", "forkserver") if f".{name} import main" in command)
+        helpers = (name for name in ("resource_tracker", "forkserver", "spawner") if f".{name} import main" in command)
         self.send([Hello(role, settings.name, os.getpid(), next(helpers, ""))])  # type: ignore[arg-type]
 
     def send(self, messages: Iterable[Message]) -> None:

@@ -32,8 +32,7 @@ from grader.inside.runtime.inspection import Inspector
 from grader.inside.runtime.link import Link, ProcessClock
 from grader.inside.runtime.loops import LoopWatch, Progress
 from grader.inside.runtime.patching import Function, replace_function, replace_method, when_imported
-
-SPIN_WAKEUPS = 100
+from grader.inside.settings import SPIN_WAKEUPS
 
 
 class RealClock(ProcessClock):

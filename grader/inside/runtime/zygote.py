@@ -14,7 +14,7 @@ import sys
 import time
 from typing import NoReturn
 
-from grader.inside.prctl import PR_SET_CHILD_SUBREAPER, switch_on
+from grader.inside.prctl import PR_SET_CHILD_SUBREAPER, set_option
 
 MAX_OPEN_FILES = 8192
 
@@ -41,7 +41,7 @@ def start_zygote() -> tuple[int, int]:
     os.close(printed)
     os.set_blocking(output, False)
     if os.getpid() != 1:  # a worker whose parent has ended must stay in sight; process 1 adopts it anyway
-        switch_on(PR_SET_CHILD_SUBREAPER)
+        set_option(PR_SET_CHILD_SUBREAPER, True)
     return ours.detach(), output
 
 

@@ -27,9 +27,8 @@ class OpenFile:
 
     def read(self) -> bytes:
         content = b""
-        while (
-            len(chunk := _try_as_owner(self._path, os.pread, self._file, 4096, len(content))) > 3000
-        ):  # a page at a time
+        # The kernel gives up to a page at a time, so a nearly full one may not be the last.
+        while len(chunk := _try_as_owner(self._path, os.pread, self._file, 4096, len(content))) > 3000:
             content += chunk
         return content + chunk
 

@@ -17,14 +17,13 @@ from typing import Any, TypeVar
 
 from grader.inside.runtime.containers import FUNCTION_NAMES, METHOD_NAMES
 from grader.inside.runtime.instrument.exits import Loop, describe_loop
-from grader.inside.runtime.instrument.scopes import shared_names
+from grader.inside.runtime.instrument.scopes import COMPREHENSIONS, shared_names
 from grader.inside.runtime.loader import HOOKS, WATCHED, Compiled
 from grader.inside.runtime.loops import FIRST_INTERVAL
 
 RUNS_WATCHED = 32  # of each statement, by each thread in each instant
 Node = TypeVar("Node", bound=ast.AST)
 _SIMPLE = (ast.Expr, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Delete, ast.Assert, ast.Raise)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _LOAD = ast.Load()
 
 
@@ -164,7 +163,7 @@ class _Rewriter:
         """These may run later, and in another thread, so each part has a guard of its own."""
         if isinstance(node, ast.Lambda):
             node.body = self._guarded(node.body, self._watch)
-        elif isinstance(node, _COMPREHENSIONS):
+        elif isinstance(node, COMPREHENSIONS):
             self._guard_inner_scopes(node.generators[0].iter)
             for field in ("elt", "key", "value"):
                 if hasattr(node, field):

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Literal
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 class _Scope:
@@ -33,7 +33,7 @@ class _Scope:
 
     @property
     def function(self) -> "_Scope":
-        return self.parent.function if self.parent and isinstance(self.node, _COMPREHENSIONS) else self
+        return self.parent.function if self.parent and isinstance(self.node, COMPREHENSIONS) else self
 
 
 def shared_names(module: ast.Module) -> dict[ast.Name, Literal["global", "cell"]]:
@@ -53,7 +53,7 @@ def shared_names(module: ast.Module) -> dict[ast.Name, Literal["global", "cell"]
             scope.definitions.add((node.asname or node.name).partition(".")[0])
         elif isinstance(getattr(node, "name", None), str):
             scope.definitions.add(node.name)  # type: ignore[attr-defined]
-        if isinstance(node, (*_FUNCTIONS, *_COMPREHENSIONS, ast.ClassDef)):
+        if isinstance(node, (*_FUNCTIONS, *COMPREHENSIONS, ast.ClassDef)):
             scope, in_loop = _Scope(node, scope), False
         for child in ast.iter_child_nodes(node):
             visit(child, scope, in_loop or isinstance(node, ast.For | ast.AsyncFor | ast.While))

@@ -31,6 +31,7 @@ from grader.inside.runtime.link import Link, ProcessClock
 from grader.inside.runtime.simulation import chance, files, threads
 from grader.inside.runtime.simulation.page import now_ticks
 from grader.inside.runtime.simulation.scheduler import Thread, scheduler
+from grader.inside.runtime.simulation.spawner import Spawner
 from grader.inside.runtime.simulation.steps import recorder
 from grader.inside.runtime.simulation.story import call_step, snapshot
 
@@ -43,6 +44,7 @@ class SimulatedClock(ProcessClock):
         self.alarm: tuple[int, int] | None = None  # when it is due, and its interval
         self._links: list[Link] = []
         self._outbox: list[Message] = []
+        self.spawner = Spawner(self)
 
     def leave(self) -> None:
         """For a forked child. The judge knows a process by its connection, so the child needs its own."""
@@ -82,6 +84,7 @@ class SimulatedClock(ProcessClock):
     def join_as_caller(self) -> Welcome:
         welcome = self.join([])
         files.know_output_pipe()
+        self.spawner.start()
         self._inspector = Inspector(get_ident(), self.queue_report)
         self.start_monitor()
         return welcome

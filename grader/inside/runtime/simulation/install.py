@@ -34,4 +34,5 @@ def install() -> SimulatedClock:
     signals.install(clock)
     os.register_at_fork(after_in_child=clock.leave)
     atexit.register(restore_types)  # it is registered first, so it runs last
+    atexit.register(recorder.start, 0, explain=False)  # or a file that it keeps alive would not be flushed
     return clock

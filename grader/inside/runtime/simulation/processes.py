@@ -28,17 +28,6 @@ def _until_child_ends(kind: int, id: int, options: int) -> None:
         scheduler.wait(me, check=has_news)
 
 
-def _waitpid(real: Function, pid: int, options: int) -> Any:
-    kind, id = (os.P_PID, pid) if pid > 0 else (os.P_ALL, 0) if pid == -1 else (os.P_PGID, -pid)
-    _until_child_ends(kind, id, options | os.WEXITED)
-    return real(pid, options)
-
-
-def _waitid(real: Function, kind: int, id: int, options: int) -> Any:
-    _until_child_ends(kind, id, options)
-    return real(kind, id, options)
-
-
 def _acquire_semaphore(real: Function, lock: Any, block: bool = True, timeout: float | None = None) -> Any:
     if not (me := scheduler.current()):
         return real(lock, block, timeout)
@@ -76,6 +65,20 @@ def install(clock: "SimulatedClock") -> None:
         clock.disturbed()
         return outcome
 
+    def until_child_ends(kind: int, id: int, options: int) -> None:
+        if kind in (os.P_ALL, os.P_PGID):
+            clock.spawner.stop()
+        _until_child_ends(kind, id, options)
+
+    def waitpid(real: Function, pid: int, options: int) -> Any:
+        kind, id = (os.P_PID, pid) if pid > 0 else (os.P_ALL, 0) if pid == -1 else (os.P_PGID, -pid)
+        until_child_ends(kind, id, options | os.WEXITED)
+        return real(pid, options)
+
+    def waitid(real: Function, kind: int, id: int, options: int) -> Any:
+        until_child_ends(kind, id, options)
+        return real(kind, id, options)
+
     def system(_: Function, command: Any) -> int:
         return os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", command], os.environ), 0)[1]
 
@@ -89,9 +92,10 @@ def install(clock: "SimulatedClock") -> None:
     for name in ("kill", "killpg"):
         replace_function(os, name, disturbing)
     for name in ("waitpid", "wait4"):
-        replace_function(os, name, _waitpid)
+        replace_function(os, name, waitpid)
     replace_function(os, "wait", lambda _: os.waitpid(-1, 0))
-    replace_function(os, "waitid", _waitid)
+    replace_function(os, "wait3", lambda _, options: os.wait4(-1, options))
+    replace_function(os, "waitid", waitid)
     semaphore = _multiprocessing.SemLock
     real_acquire = semaphore.acquire
     replace_method(semaphore, "acquire", _acquire_semaphore)

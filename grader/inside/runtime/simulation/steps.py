@@ -24,6 +24,7 @@ from grader.inside.protocol.reports import (
     Step,
     TiesMatter,
 )
+from grader.inside.runtime.events import running_task
 from grader.inside.runtime.frames import innermost_places, stack_of
 from grader.inside.runtime.inspection import label_of
 from grader.inside.runtime.loader import WATCHED, hooks
@@ -163,10 +164,10 @@ class Recorder:
 
     def note_insertion(self, me: Thread, mapping: object) -> None:
         """Insertions of different keys do not conflict, but a dictionary remembers their order."""
-        self._note_writer(self.resource(mapping, _ORDER), _running_task() or me)
+        self._note_writer(self.resource(mapping, _ORDER), running_task() or me)
 
     def _note_tasks(self, me: Thread, accesses: list[int]) -> None:
-        if task := _running_task():
+        if task := running_task():
             for access in accesses:
                 if access % MODES == WRITE:
                     self._note_writer(access, task)
@@ -257,12 +258,6 @@ class _Weak(weakref.ref[Any]):
 
 def _only_we_hold(entry: tuple[Any, object]) -> bool:
     return type(entry[0]) is not _Weak and sys.getrefcount(entry[0]) <= 2
-
-
-def _running_task() -> object:
-    asyncio = sys.modules.get("asyncio")
-    loop = asyncio and getattr(asyncio, "_get_running_loop", type(None))()
-    return asyncio and loop and asyncio.current_task(loop)
 
 
 def _set_value(steps: list[Step], at: int, value: str) -> None:

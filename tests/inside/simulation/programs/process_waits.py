@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 
+_QUICK_METHOD = "spawn"  # the host looks for such a line, and then interpreters start from the spawner
 _TIMEOUTS = (TimeoutError, multiprocessing.TimeoutError, queue.Empty, queue.Full, threading.BrokenBarrierError)
 
 
