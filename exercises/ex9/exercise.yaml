@@ -42,7 +42,9 @@ mistakes:
   overfilled-cache: >-
     Overlapping requests all see the same free place in the cache. Add the description and make room for it in one go,
     with no `await` in between.
-  stale-basket: A basket was kept from an earlier request. Baskets change, so cache only the descriptions.
+  stale-basket: >-
+    A request shows a basket that was looked up for another request. Baskets change, so each request needs its own
+    lookup. Cache and share only the descriptions.
   stale-connection: >-
     A query failed because its connection had been dropped. Catch `ConnectionLost` around every query, and repeat the
     query on a new connection. After a drop, all your older connections are dead too.
@@ -95,6 +97,6 @@ quiz:
     why_not:
       1: The ping proves only that the connection worked at that moment.
 
-# Requests are tasks of one loop, and the scenarios already vary which of them goes first.
+# Tasks need few orders. The rest is for an answer that hands its cache to threads.
 search:
-  schedules: 1
+  schedules: 20

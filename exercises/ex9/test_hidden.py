@@ -112,14 +112,21 @@ def fault(run, user, product, arrival, page, lines):
     return f"wrong-result: {the_page} is not the right one for {product}."
 
 
+def serve_regulars(submission, workload, checked=None):
+    """Requests of one user overlap, for equal and for different products."""
+    chance = random.Random(9)
+    tabs = [Request(product, user="user1") for product in ("kettle", "lamp", "kettle")]
+    crowd = [Request(chance.choice(named(3)), 1 + at * 0.07, f"user{chance.randint(1, 3)}") for at in range(7)]
+    about = (
+        "user1 asks for kettle, lamp and kettle at once; then 3 users make 7 requests, 0.07 s apart, and item1 is slow"
+    )
+    return serve(submission, workload, about, [tabs, crowd], checked, costs={"product item1": 0.35})
+
+
 def test_private(submission, workload):
     about = "user1, user2 and user3 ask for kettle, lamp and kettle, 0.013 s apart"
     serve(submission, workload, about, together(["kettle", "lamp", "kettle"]))
-    chance = random.Random(9)
-    tabs = [Request("kettle", user="user1"), Request("lamp", user="user1")]
-    crowd = [Request(chance.choice(named(3)), 1 + at * 0.07, f"user{chance.randint(1, 3)}") for at in range(7)]
-    about = "user1 asks for kettle and lamp at once; then 3 users make 7 requests, 0.07 s apart, and item1 is slow"
-    serve(submission, workload, about, [tabs, crowd], costs={"product item1": 0.35})
+    serve_regulars(submission, workload)
 
 
 def test_overlap(submission, workload):
@@ -131,10 +138,11 @@ def test_overlap(submission, workload):
 
 def test_after_failure(submission, workload):
     about = (
-        f"{MISSING} does not exist: kettle, {MISSING}, kettle, then {MISSING} 11 times at once, then 9 more products"
+        f"{MISSING} does not exist: user1 asks for kettle, {MISSING} and kettle; then 11 requests for {MISSING}"
+        " and one for lamp come at once; then 9 more products"
     )
-    waves = one_by_one(["kettle", MISSING, "kettle"]) + together([MISSING] * 11, apart=0) + one_by_one(named(9))
-    serve(submission, workload, about, waves)
+    alone = [[Request(product, user="user1")] for product in ("kettle", MISSING, "kettle")]
+    serve(submission, workload, about, alone + together([*[MISSING] * 11, "lamp"], apart=0) + one_by_one(named(9)))
 
 
 def check_no_repeats(run):
@@ -159,6 +167,15 @@ def test_cached(submission, workload):
         f"{line_of(run, lookups(run, 'basket')[0])}."
     )
     check_no_repeats(run)
+
+    run = serve_regulars(submission, workload, checked=0)
+    pages = [page for page in run.result if isinstance(page, list)]
+    for call in lookups(run, "basket"):
+        user = call.arguments[1].removeprefix("basket ")
+        shown = sum(page[:1] == [f"Hello, {user}"] and call.result in page for page in pages)
+        assert shown <= 1, (
+            f"stale-basket: {shown} overlapping requests of {user} share one lookup of the basket{line_of(run, call)}."
+        )
 
 
 def test_bounded(submission, workload):
