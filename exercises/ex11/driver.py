@@ -10,7 +10,10 @@ Call = tuple[str, float, float]  # the URL, `within`, and how long after the sta
 
 
 async def in_waves(
-    get_quote: GetQuote, waves: list[list[Call]], wait_to_cancel: Callable[[str], Awaitable[bool]] | None
+    get_quote: GetQuote,
+    waves: list[list[Call]],
+    wait_to_cancel: Callable[[str], Awaitable[bool]] | None,
+    next_plan: Callable[[str], None],
 ) -> list[object]:
     """The calls of a wave overlap, and the next wave waits for them. Returns how each one ended."""
 
@@ -26,7 +29,12 @@ async def in_waves(
             task.cancel()
 
     outcomes, cancellers = [], []
+    used: set[str] = set()
     for wave in waves:
+        urls = {url for url, _, _ in wave}
+        for url in sorted(urls & used):
+            next_plan(url)  # the carrier cannot tell by itself where a call ends
+        used |= urls
         tasks = [asyncio.create_task(call(*each)) for each in wave]
         cancellers += [asyncio.create_task(cancel(task, url)) for task, (url, _, _) in zip(tasks, wave, strict=True)]
         outcomes += [await task for task in tasks]

@@ -2,15 +2,18 @@ import asyncio
 import math
 import random
 import threading
+from bisect import bisect
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import compress, count, pairwise, product
 from typing import NamedTuple
 
 from carrier import Carrier, Refused
 
 MAX_ATTEMPTS = 4
 PAUSES = [0.2, 0.4, 0.8]
-SLACK, PAUSE_SLACK = 0.1, 0.015
+SLACK = 0.1
+PAUSE_SHORT_BY, PAUSE_LONG_BY = 0.015, 0.05  # a pause seems longer if the failure is noticed late
+SAME_URL = "http://carrier.example/"
 DRAWS = 8  # with jitter, wrong pauses can be right by luck in any one call
 
 
@@ -63,8 +66,8 @@ class Call(NamedTuple):
 
 class ScriptedCarrier(Carrier):
     def __init__(self, plans, secret):
-        self.plans, self.secret = plans, secret
-        self.counts, self.started = Counter(), defaultdict(threading.Event)
+        self.plans, self.secret = {plan.url: plan for plan in reversed(plans)}, secret
+        self.counts, self.started, self.quotes = Counter(), defaultdict(threading.Event), count(1)
 
     async def attempt(self, url: str) -> str:
         if url not in self.plans:
@@ -76,15 +79,23 @@ class ScriptedCarrier(Carrier):
         await asyncio.sleep(attempt.seconds)
         if attempt.error:
             raise attempt.error(f"the carrier {attempt.about}")
-        return "" if attempt is EMPTY else self.secret(f"quote {self.counts.total()}")
+        return "" if attempt is EMPTY else self.secret(f"quote {next(self.quotes)}")
 
 
 def ask(submission, workload, *waves, about="", on_loop=False):
-    """Returns a call for each plan, all from one process. The plans of a wave overlap."""
+    """Returns a call for each plan, all from one process.
+
+    The plans of a wave overlap. If they have one URL, they share the first one's script, and their attempts.
+    """
     urls = (f"http://carrier.example/{number}" for number in range(1, 100))
     waves = [[plan._replace(url=plan.url or next(urls)) for plan in wave] for wave in waves]
     plans = [plan for wave in waves for plan in wave]
-    carrier = workload.service(ScriptedCarrier({plan.url: plan for plan in plans}, workload.secret), noun="attempt")
+    carrier = workload.service(ScriptedCarrier(plans, workload.secret), noun="attempt")
+    later = {url: [plan for plan in plans if plan.url == url][1:] for url in carrier.plans}
+
+    def next_plan(url: str) -> None:
+        if later.get(url):
+            carrier.plans[url], carrier.counts[url] = later[url].pop(0), 0
 
     async def wait_to_cancel(url: str) -> bool:
         if url not in carrier.plans or not (cancel := carrier.plans[url].cancel):
@@ -95,20 +106,40 @@ def ask(submission, workload, *waves, about="", on_loop=False):
     calls = [[(plan.url, plan.within, plan.delay) for plan in wave] for wave in waves]
     canceller = wait_to_cancel if any(plan.cancel for plan in plans) else None
     run = submission.call(
-        "get_quote", calls, canceller, driver="in_waves", on_loop=on_loop, about=about or str(plans[0])
+        "get_quote", calls, canceller, next_plan, driver="in_waves", on_loop=on_loop, about=about or str(plans[0])
     )
-    rows = {plan.url: f"call {number}" if len(plans) > 1 else "attempts" for number, plan in enumerate(plans, 1)}
-    run.name_rows(lambda call: rows.get(call.arguments[0]) if call.operation == "attempt" else "until cancelled")
+    attempts = attempts_of_each(run, waves)
+    rows = defaultdict(list)
+    for number, made in enumerate(attempts, 1):
+        for attempt in made:
+            rows[attempt.key, attempt.start].append(str(number))
+
+    def row_of(call):
+        if call.operation != "attempt":
+            return "until cancelled" if call.operation == "wait_to_cancel" else ""
+        numbers = rows.get((call.key, call.start))
+        return f"call {' or '.join(dict.fromkeys(numbers))}" if numbers and len(plans) > 1 else "attempts"
+
+    run.name_rows(row_of)
     outcomes = run.result
     assert isinstance(outcomes, list) and [type(each) for each in outcomes] == [dict] * len(plans), (
         "wrong-result: The outcomes could not be checked."
     )
     if on_loop and float(run.longest_stall) > SLACK:  # only then is the figure worth a place in the report
         assert run.longest_stall <= SLACK
-    return [
-        Call(run, plan, [call for call in run.calls("attempt") if call.arguments == (plan.url,)], outcome)
-        for plan, outcome in zip(plans, outcomes, strict=True)
-    ]
+    return [Call(run, *each) for each in zip(plans, attempts, outcomes, strict=True)]
+
+
+def attempts_of_each(run, waves):
+    """For each plan, the attempts at its URL until a later wave uses that URL."""
+    attempts, turns = [], Counter()
+    for wave in waves:
+        for url in (plan.url for plan in wave):
+            changes = [call.start for call in run.calls("next_plan") if call.arguments == (url,)]
+            made = [call for call in run.calls("attempt") if call.arguments == (url,)]
+            attempts.append([call for call in made if bisect(changes, call.start) == turns[url]])
+        turns.update({plan.url for plan in wave})
+    return attempts
 
 
 def wrong_error(call, error):
@@ -156,7 +187,7 @@ def wrong_pause(call):
     """The first pause that is too short or too long, if any."""
     for number, ((failed, then), due) in enumerate(zip(pairwise(call.attempts), PAUSES, strict=False), 1):
         pause = max(0, then.start - failed.end)
-        if not due - PAUSE_SLACK <= pause <= due * 1.5 + PAUSE_SLACK:
+        if not due - PAUSE_SHORT_BY <= pause <= due * 1.5 + PAUSE_LONG_BY:
             attempt = f"attempt {number}" if failed.fate else f"attempt {number}, which timed out,"
             where, allowed = call.run.at.waiting(failed.end, then.start) + then.at, f"{due:g} to {due * 1.5:g}"
             return f"wrong-backoff: After {attempt} the pause{where} was {pause:.2f} s, not {allowed} s."
@@ -186,10 +217,28 @@ def check_starts_afresh(submission, workload, call, number):
         check(carried_over(fault, number))
 
 
-def ask_and_stay(submission, workload, *plans):
-    """The calls one after another, and then an ordinary one, during which the carrier sees what is left of them."""
-    about = "; then ".join([*(f"call {number} ({plan})" for number, plan in enumerate(plans, 1)), "an ordinary call"])
-    return ask(submission, workload, *([plan] for plan in plans), [Plan([DROPPED] * 3)], about=about)
+def ask_and_stay(submission, workload, first, second):
+    """Two calls, and then two ordinary ones. During the third, the carrier sees what is left of the first two."""
+    about = f"call 1 ({first}); then call 2 ({second}); then two ordinary calls, the last for the URL of call 2"
+    ordinary = Plan([DROPPED] * 3)
+    plans = [first, second._replace(url=SAME_URL), ordinary, ordinary._replace(url=SAME_URL)]
+    return ask(submission, workload, *([plan] for plan in plans), about=about)
+
+
+def can_be_told_apart(first, second):
+    """Whether the attempts at one URL can be divided between two calls so that both are right."""
+
+    def is_right(call, attempts):
+        plan = Plan([DROPPED for attempt in attempts if attempt.error])
+        call = call._replace(plan=plan, attempts=attempts)
+        return not (wrong_outcome(call) or wrong_pause(call))
+
+    attempts = first.attempts
+    return len(attempts) <= 2 * MAX_ATTEMPTS and any(
+        is_right(first, list(compress(attempts, chosen)))
+        and is_right(second, list(compress(attempts, (not each for each in chosen))))
+        for chosen in product((True, False), repeat=len(attempts))
+    )
 
 
 def check_nothing_runs_on(call, end):
@@ -203,10 +252,10 @@ def test_recovers(submission, workload):
     scripts = [[ANSWERS], [DROPPED, DROPPED, ANSWERS], [RESET, EMPTY]]
     submission.for_each(scripts, lambda script: check(wrong_outcome(*ask(submission, workload, [Plan(script)]))))
 
-    plan = Plan([DROPPED, DROPPED, ANSWERS] * 2, url="http://carrier.example/")
+    plan = Plan([DROPPED, DROPPED, ANSWERS], url=SAME_URL)
     about = "two calls for one URL, one after the other; each time the carrier drops, drops, answers"
     _, second = ask(submission, workload, [plan], [plan], about=about)
-    check(carried_over(wrong_outcome(second._replace(attempts=second.attempts[3:])), 2))
+    check(carried_over(wrong_outcome(second), 2))
 
 
 def test_backoff(submission, workload):
@@ -215,19 +264,30 @@ def test_backoff(submission, workload):
     check(wrong_outcome(call) or wrong_pause(call))
 
     plan = Plan([DROPPED] * 3)
-    about = f"{DRAWS} calls one after another; each time the carrier drops three attempts"
-    faults = [
-        wrong_pause(call) or wrong_outcome(call) for call in ask(submission, workload, *[[plan]] * DRAWS, about=about)
-    ]
+    again = [plan._replace(url=SAME_URL), Plan([DROPPED] * 4, url=SAME_URL), plan._replace(url=SAME_URL)]
+    plans = [plan] * (DRAWS - 1) + again
+    about = (
+        f"{len(plans)} calls one after another, the last three for one URL; the carrier drops three attempts of each,"
+        f" and all four of call {DRAWS + 1}"
+    )
+    calls = ask(submission, workload, *([each] for each in plans), about=about)
+    faults = [wrong_pause(call) or wrong_outcome(call) for call in calls[:DRAWS]]
     # Bad luck spoils some calls. What an earlier call left behind spoils them all.
     check(all(faults[1:]) and not faults[0] and carried_over(faults[1], 2))
     check(next(filter(None, faults), ""))
+    for number, call in enumerate(calls[DRAWS:], DRAWS + 1):
+        check(carried_over(wrong_pause(call), number))
 
-    about = "three calls overlap, from 0, 0.33 and 0.91 s; each time the carrier drops three attempts"
-    brief = Plan([DROPPED._replace(seconds=0.002)] * 3 + [ANSWERS._replace(seconds=0.002)])
-    calls = ask(submission, workload, [brief._replace(delay=delay) for delay in (0, 0.33, 0.91)], about=about)
-    for number, call in enumerate(calls, 1):
-        check(carried_over(wrong_outcome(call) or wrong_pause(call), number))
+    about = "three calls overlap, from 0, 0.33 and 0.91 s, the first two for one URL; each has three attempts dropped"
+    # These are so brief that it does no harm if the attempts of all calls take turns.
+    drop, answer = DROPPED._replace(seconds=0.002), ANSWERS._replace(seconds=0.002)
+    twin, other = Plan([drop] * 6 + [answer] * 2, url=SAME_URL), Plan([drop] * 3 + [answer], delay=0.91)
+    first, second, third = ask(submission, workload, [twin, twin._replace(delay=0.33), other], about=about)
+    check(carried_over(wrong_outcome(third) or wrong_pause(third), 3))
+    assert can_be_told_apart(first, second), (
+        "carried-over: A call by itself is right. But two that overlap, for one URL, did not each make their own"
+        f" attempts{last_line(first)}, with their own pauses."
+    )
 
 
 def test_gives_up(submission, workload):
@@ -239,10 +299,26 @@ def test_gives_up(submission, workload):
     # In the second, the last error differs from the others.
     submission.for_each([[DROPPED] * 5, [*[DROPPED] * 3, RESET, DROPPED]], gives_up)
 
+    # The first call has time for four attempts, but not for a further pause.
+    ordinary = Plan([DROPPED] * 3)
+    plans = [Plan([DROPPED] * 5, 2.5), ordinary, Plan([DROPPED, REFUSED]), ordinary]
+    about = (
+        "four calls for one URL, one after another; call 1 has within=2.5, and the carrier drops all its attempts;"
+        " call 3 is refused; calls 2 and 4 get a quote at the fourth attempt"
+    )
+    calls = ask(submission, workload, *([plan._replace(url=SAME_URL)] for plan in plans), about=about)
+    attempts = calls[0].attempts
+    # If its pauses were too long for four attempts, another check says so.
+    if len(attempts) == MAX_ATTEMPTS and attempts[-1].end < plans[0].within - SLACK:
+        check(wrong_outcome(calls[0]))
+    for number in (2, 4):
+        check_starts_afresh(submission, workload, calls[number - 1], number)
+
 
 def test_refused(submission, workload):
-    scripts = [[*[DROPPED] * failures, REFUSED, REFUSED] for failures in (0, 1, 3)]
-    submission.for_each(scripts, lambda script: check(wrong_outcome(*ask(submission, workload, [Plan(script)]))))
+    plans = [Plan([*[DROPPED] * failures, REFUSED, REFUSED]) for failures in (1, 3)]
+    plans.append(Plan([REFUSED] * 2, 0.2))  # no time for a pause, which must not turn the refusal into a timeout
+    submission.for_each(plans, lambda plan: check(wrong_outcome(*ask(submission, workload, [plan]))))
 
 
 def test_slow_attempt(submission, workload):
@@ -288,12 +364,13 @@ def test_deadline(submission, workload):
     submission.for_each([in_an_attempt, in_a_pause, *others], runs_out)
     check(wrong_outcome(*ask(submission, workload, [Plan([DROPPED, ANSWERS], 0.63)])))
 
-    *calls, last = ask_and_stay(submission, workload, in_an_attempt, in_a_pause)
+    *calls, third, fourth = ask_and_stay(submission, workload, in_an_attempt, in_a_pause)
     for call in calls:
         if call.attempts:
             check_nothing_runs_on(call, call.attempts[0].start + call.plan.within)
     check(carried_over(wrong_error(calls[1], TimeoutError), 2))
-    check_starts_afresh(submission, workload, last, 3)
+    check_starts_afresh(submission, workload, third, 3)
+    check_starts_afresh(submission, workload, fourth, 4)
 
     patient, hasty = Plan([DROPPED] * 3), Plan([STUCK], 0.43, delay=0.1)
     about = "a call with within=10, whose carrier drops three attempts, overlaps with one with within=0.43"
@@ -332,8 +409,9 @@ def test_cancel(submission, workload):
     later = [Plan([STUCK, STUCK], cancel=(2, 0.3)), Plan([*[DROPPED] * 3, STUCK], cancel=(4, 0.3))]
     submission.for_each([in_an_attempt, in_a_pause, *later], stops)
 
-    *calls, last = ask_and_stay(submission, workload, in_an_attempt, in_a_pause)
+    *calls, third, fourth = ask_and_stay(submission, workload, in_an_attempt, in_a_pause)
     for call in calls:
         check_no_new_attempt(call)
         check_nothing_runs_on(call, cancelled_at(call))
-    check_starts_afresh(submission, workload, last, 3)
+    check_starts_afresh(submission, workload, third, 3)
+    check_starts_afresh(submission, workload, fourth, 4)
