@@ -1,6 +1,7 @@
 """The `grade` command group, and how each kind of failure is reported."""
 
 import importlib
+import sys
 
 import click
 
@@ -63,6 +64,12 @@ def grade(context: click.Context) -> None:
         advise()
 
 
+def _missing_dependency(error: Exception) -> str | None:
+    """A clone that was installed with `pip install -e` gets new code from `git pull`, but no new dependency."""
+    name = error.name if isinstance(error, ModuleNotFoundError) else None
+    return name if name and "." not in name and name not in sys.stdlib_module_names else None
+
+
 def report_failure(error: Exception) -> int:
     """Returns the exit status."""
     if isinstance(error, click.ClickException):
@@ -73,6 +80,8 @@ def report_failure(error: Exception) -> int:
         return error.exit_status
     if isinstance(error, OSError):
         announce(f"Error: {error}. Check the path, its permissions and the free disk space, then try again.")
+    elif module := _missing_dependency(error):
+        announce(f"Error: grade needs the module {module}, which is not installed. Install grade again with pip.")
     else:
         import traceback
 

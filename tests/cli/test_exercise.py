@@ -170,3 +170,12 @@ def test_a_closed_pipe_is_not_a_lower_score(tmp_path, form):
     with subprocess.Popen(command, stdout=subprocess.PIPE) as grading:
         grading.stdout.close()
     assert grading.returncode == 0
+
+
+@pytest.mark.parametrize(("module", "says"), [("greenlet", "Install grade again"), ("grader.suggestions", "report it")])
+def test_a_missing_dependency_is_told_from_a_fault_in_grade(cli, tmp_path, module, says):
+    write(tmp_path / "site/sitecustomize.py", f"import sys\nsys.modules[{module!r}] = None\n")
+    answer = write(tmp_path / "cruncher.py", RIGHT)
+    done = cli("ex3", answer, "--sandbox", "local", env={"PYTHONPATH": str(tmp_path / "site")})
+    assert done.returncode == 3 and says in done.stderr
+    assert ("Traceback" in done.stderr) == (module != "greenlet")
