@@ -132,7 +132,7 @@ def _open(request: Request, batch: Batch, course: CourseInUse) -> AbstractContex
     if request.student is not None:  # it may name a group, or a member who has handed in nothing
         people = People(batch.term, batch.students, {})
         known |= {id: Student(id, person.name, person.aliases) for id, person in people.persons.items()}
-    return open_source(request.source, request.student, course.wanted, known)
+    return open_source(request.source, request.student, course.wanted, known, batch.term.roster)
 
 
 def _staff(request: Request, batch: Batch, course: CourseInUse, plan: Plan, source: Source, found: Survey) -> Staff:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.batch.records import Student
+from grader.batch.records import Roster, Student
 from grader.errors import UsageError
 from grader.intake import HandIn, Wanted, read_download, read_one_student
 from grader.spreadsheet import fold
@@ -43,7 +43,7 @@ class Survey(NamedTuple):
 
 @contextmanager
 def open_source(
-    path: Path, student: str | None, wanted: list[Wanted], known: Mapping[str, Student]
+    path: Path, student: str | None, wanted: list[Wanted], known: Mapping[str, Student], roster: Roster
 ) -> Iterator[Source]:
     if student is None:
         with read_download(path, wanted) as download:
@@ -56,8 +56,9 @@ def open_source(
             raise UsageError(f"--student {student} could be {' or '.join(fits)}. Give the id that grades.csv shows.")
         student = fits[0]
     new = known and student not in known
-    notes = [f"{student} is new to this batch.{did_you_mean(student, known)}"] if new else []
-    yield Source([read_one_student(path, student, wanted)], "one student's files", notes)
+    enrolled = any(typed in map(fold, row.ids.values()) for row in roster.rows)  # so the id is no typing mistake
+    notes = [f"{student} is new to this batch.{'' if enrolled else did_you_mean(student, known)}"] if new else []
+    yield Source([read_one_student(path, student, wanted)], "One student's files", notes)
 
 
 def survey(hand_ins: Iterable[HandIn], known: Mapping[str, Student]) -> Survey:

@@ -71,6 +71,16 @@ def test_names_stay_text_and_ids_stay_apart(batch, folders, out):
     assert "<b>x" not in (out / "index.html").read_text()
 
 
+def test_a_new_id_is_questioned_only_if_the_gradebook_lacks_it(batch, zipped, tmp_path):
+    export = write(tmp_path / "export.csv", EXPORT)
+    batch(zipped("lab.zip", {"alphastudent_101_9001_cruncher.py": RIGHT}), "--gradebook", export, "--column", "Lab 2")
+    answer = write(tmp_path / "cruncher.py", RIGHT)
+    batch(answer, "--student", "102", "--dry-run")
+    assert "102 is new to this batch.\n" in batch.done.stdout
+    batch(answer, "--student", "109", "--dry-run")
+    assert "109 is new to this batch. Did you mean 101?" in batch.done.stdout
+
+
 def test_a_dry_run_writes_nothing(cli, zipped, out, no_docker):
     done = cli("batch", zipped("lab.zip", CANVAS), "--dry-run", "--out", out, env=no_docker)
     assert done.returncode == 0 and not out.exists()
