@@ -192,7 +192,15 @@ def test_size(submission, workload):
         )
         assert run.most_at_once <= case.workers
 
-    submission.for_each([SIX, Case(1, [0.2, 0.1], {})], check)
+    def smaller_second_call():
+        run = serve_few_twice(submission, workload)
+        used = len({call.process for call in run.work[1:]})
+        assert used <= 1, (
+            f"too-many-processes: In a second call, your code{run.at.started} used {used} processes for a pool of 1."
+        )
+
+    checks = [partial(check, case) for case in (SIX, Case(1, [0.2, 0.1], {}))]
+    submission.for_each([*checks, smaller_second_call], operator.call)
 
 
 def test_no_loss(submission, workload):
@@ -245,5 +253,15 @@ def test_bad_gateway(submission, workload):
         """What the first call has counted must not count in the second."""
         serve_twice(submission, workload, DIES_AT_ONCE, Case(1, [0.1], {0: [0.1, 0.1]}))
 
-    cases = [ALWAYS_CRASHES, generated(seed=1, workers=3)]
-    submission.for_each([*(partial(serve, submission, workload, case) for case in cases), second_call], operator.call)
+    def same_request_again():
+        tries = [(0.1, "crashes"), (0.1, "answers"), (0.1, "crashes")]
+        jobs = workload.jobs(1, 0.1, setbacks={0: tries}, cpu=False, noun="request")
+        about = "2 calls of serve with the same request and 2 workers; it crashes once in each call"
+        run = with_named_rows(submission.call_in_turn("serve", [jobs.inputs, 2], [jobs.inputs, 2], about=about))
+        assert run.result != [jobs.results, [BAD_GATEWAY]], (
+            f"crashes-miscounted: Your code{noticed(run)} gave up a request that had killed one worker in this call."
+        )
+        assert run.result == [jobs.results, jobs.results]
+
+    checks = [partial(serve, submission, workload, case) for case in (ALWAYS_CRASHES, generated(seed=1, workers=3))]
+    submission.for_each([*checks, second_call, same_request_again], operator.call)
