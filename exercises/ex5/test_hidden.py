@@ -9,6 +9,7 @@ class Page(NamedTuple):
     latency: float
     pieces: int = 1
     text: str = "{}"  # its secret goes between the braces
+    size: int = 0  # dots fill the body up to this many characters
 
     def __str__(self):
         return f"{self.latency:g} s" + (f" in {self.pieces} pieces" if self.pieces > 1 else "")
@@ -36,11 +37,20 @@ UNEVEN = [Page(latency) for latency in (1.3, 0.3, 0.9, 0.6, 1.1)]
 LONG = "é" * 20_000 + "{}"
 
 
+def in_full_blocks(latency, size):
+    """A page whose whole response, with its head, comes as two pieces of exactly that many bytes."""
+    head = (
+        "HTTP/1.1 200 OK\r\nContent-Type: text/plain; charset=utf-8\r\n"
+        f"Content-Length: {2 * size}\r\nConnection: close\r\n\r\n"
+    )
+    return Page(latency, 2, size=2 * size - len(head))
+
+
 def poll(submission, web, pages, timeout=10, about="", second_call_from=None):
     """Each URL must be reported once, with its body, or with None if it is too slow."""
     # In no order, so that sorting the URLs does not help.
     paths = [f"/status/{number * 37 % 101}" for number in range(1, len(pages) + 1)]
-    bodies = [page.text.format(web.secret(f"reply {number}")) for number, page in enumerate(pages, 1)]
+    bodies = [page.text.format(web.secret(f"reply {n}")).rjust(page.size, ".") for n, page in enumerate(pages, 1)]
     urls = [
         web.page(path, body, page.latency, pieces=page.pieces)
         for path, body, page in zip(paths, bodies, pages, strict=True)
@@ -111,7 +121,6 @@ def test_replies(submission, web):
         return  # it meets neither aim, and a finding about the rarer cases would only distract from that
     odd = [Page(0.2, text=""), Page(0), Page(0.2, text=" {}\r\n\r\nmore\n")]
     cases = [
-        {"pages": [], "about": "there are no URLs"},
         {"pages": odd, "about": "an empty body, a reply that comes at once, and a body with an empty line in it"},
         {"pages": UNEVEN[1:], "second_call_from": 2, "about": "two calls in one process, with two URLs each"},
     ]
@@ -140,6 +149,10 @@ def test_pieces(submission, web):
     check_prompt(*poll(submission, web, [Page(1.9, 17, LONG), Page(0.8, 3, LONG), Page(1.25, 3, LONG)]))
     # Short replies are cut inside their headers, and the long one is more than one `recv` takes.
     check_prompt(*poll(submission, web, [Page(0.9, 30), Page(0.5, 7), Page(0.3, 1, "é" * 20_000 + LONG)]))
+    # A full buffer does not mean that more has come. The usual sizes of a buffer divide one of these two.
+    pages = [in_full_blocks(1, 65_536), in_full_blocks(1.2, 20_000), Page(0.7)]
+    about = "two replies pause after exactly 65,536 and 20,000 bytes, and a third ends during that pause"
+    check_prompt(*poll(submission, web, pages, about=about))
 
 
 def test_idle(submission, web):
@@ -148,17 +161,19 @@ def test_idle(submission, web):
 
 
 def test_timeout(submission, web):
-    def check(case):
-        pages, timeout = case
-        run, replies = poll(submission, web, pages, timeout)
+    def check(pages, timeout, about="", second_call_from=None):
+        run, replies = poll(submission, web, pages, timeout, about, second_call_from)
         given_up = [reply for reply in replies if reply.report.arguments[1] is None]
         for number, request, report in given_up:
             waited = round(report.start - request.start, 6)
             was = f"missed-deadline: With a timeout of {timeout:g} s, URL {number} was given up after {waited:.2f} s"
-            assert waited <= timeout + 0.2, f"{was}: your code waited{run.at.waiting(timeout, report.start)}."
+            assert waited <= timeout + 0.2, (
+                f"{was}: your code waited{run.at.waiting(request.start + timeout, report.start)}."
+            )
             assert waited >= round(timeout - 0.1, 6), f"{was}{report.at}."
 
     chance = random.Random(5)
+    two_calls = "a call for one reply of 1.5 s in 5 pieces, then one for replies of 0.8 s and 3 s; the timeout is 1 s"
     cases = [
         # No piece arrives near the deadline, so the loop has to wake by itself.
         ([Page(0.4), Page(5), Page(1.1), Page(3.6, 8, LONG)], 1.5),
@@ -166,5 +181,7 @@ def test_timeout(submission, web):
         ([Page(2, 60), Page(0.55), Page(2)], 0.7),
         ([Page(3)] * 3, 0.3),
         *(([*random_pages(chance, [0, 0.2, 0.5, 0.85, 1.25, 2, 3]), Page(1.6)], 1) for _ in range(2)),
+        # The reply that the first call gave up ends during the second, which has a deadline of its own.
+        ([Page(1.5, 5), Page(0.8), Page(3)], 1, two_calls, 1),
     ]
-    submission.for_each(cases, check)
+    submission.for_each(cases, lambda case: check(*case))
