@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from fiber_api import Fiber, Sleep, Suspend
@@ -43,6 +44,9 @@ def play(new_scheduler: Callable[[], Any], next_step: NextStep) -> None:
                     scheduler = schedulers[number]
                 case ("run",):
                     scheduler.run()
+                case ("run and catch",):
+                    with suppress(Exception):
+                        scheduler.run()
                 case _:
                     return
 

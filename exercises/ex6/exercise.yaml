@@ -43,7 +43,7 @@ mistakes:
     and pass it to `send`, also if it is 0, `None` or an exception object.
   not-queued: >-
     A fiber ran at the wrong time. `spawn`, `resume` and `throw` only add it to the queue of their own scheduler, and
-    only `run` gives it a turn.
+    only that scheduler's `run` gives it a turn. Create each list in `__init__`, or all schedulers share it.
 
 further_hints:
   - Run a fiber for one turn only, up to its next `yield`. Then put it where its wish says, and take the next.

@@ -1,6 +1,6 @@
 import random
 import time
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from grader.suite import SubmissionError
 
@@ -194,8 +194,9 @@ def test_turns(submission):
     ]
     submission.for_each(cases, check)
 
-    main = [("spawn", "A"), ("use scheduler", 2), ("spawn", "B"), RUN, ("spawn", "C"), RUN, ("use scheduler", 1), RUN]
-    about = "scheduler 1 gets fiber A, which yields 1,200 times; scheduler 2 runs B, and then runs C; then 1 runs"
+    main = [("spawn", "A"), ("use scheduler", 2), RUN, ("spawn", "B"), RUN, ("spawn", "C"), RUN]
+    main += [("use scheduler", 1), RUN]
+    about = "scheduler 1 gets A, which yields 1,200 times; scheduler 2 runs no fiber, then B, then C; then 1 runs"
     run = play(submission, {"main": main, "A": [("yield", 1200)], "B": [YIELD], "C": [YIELD]}, about)
     last_run = [call for call in run.calls() if action_of(call) == "run"][-1]
     early = [call for call in run.calls()[: last_run.number] if name_of(call) == "A"]
@@ -250,6 +251,19 @@ def test_values(submission, workload):
     submission.for_each(cases, check)
 
 
+def check_sleeper_stays_behind(submission):
+    """An error is the one way for run() to end while a fiber is still asleep."""
+    main = [("spawn", "A"), ("spawn", "B"), ("run and catch",), ("use scheduler", 2), ("spawn", "C"), RUN]
+    scripts = {"main": main, "A": [("sleep", 0.3)], "B": [SETTLE, ValueError("bad step")], "C": [("sleep", 0.5)]}
+    run = start(submission, scripts, "in scheduler 1, B raises while A sleeps; then scheduler 2 runs C, which sleeps")
+    turns = list(dropwhile(lambda call: action_of(call) != "run", run.work))
+    strays = [call for call in turns if name_of(call) == "A"]
+    assert not strays, f"not-queued: Fiber A belongs to scheduler 1, but scheduler 2 continued it{strays[0].at}."
+    assert any(name_of(call) == "C" and action_of(call) == "end" for call in turns), (
+        f"fiber-dropped: After an error in scheduler 1, scheduler 2 did not run its fiber to the end{run.at.returned}."
+    )
+
+
 def test_errors(submission, workload):
     def throw(other, number):
         return "throw", other, LookupError(workload.secret(f"error {number}"))
@@ -282,6 +296,7 @@ def test_errors(submission, workload):
         ({"A": [SUSPEND, LookupError("not caught")], "B": [SETTLE, throw("A", 1)]}, LookupError),
     ]
     submission.for_each(failing, uncaught)
+    check_sleeper_stays_behind(submission)
 
 
 def test_idle(submission):
