@@ -4,7 +4,7 @@ import asyncio
 
 import carrier
 
-MAX_ATTEMPTS = 4
+MOST_ATTEMPTS = 4
 ATTEMPT_SECONDS = 1.0
 FIRST_PAUSE_SECONDS = 0.2
 
