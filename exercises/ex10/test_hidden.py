@@ -146,7 +146,7 @@ def test_read_ahead(submission, workload):
         run = upload(submission, workload, card)
         held, read = peak(run.calls("read"), lambda call: call.end, [call.end for call in run.calls("upload")])
         assert run.measure("in memory", held) <= 3 * card.limit, (
-            f"read-ahead: Your code read on{read.at} until {held} photos were in memory, read but not yet uploaded."
+            f"read-ahead: Your code{run.at.queue}{read.at} let {held} photos be in memory, read but not yet uploaded."
         )
 
     submission.for_each([SINGLE_FILE], check)

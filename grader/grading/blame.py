@@ -25,6 +25,7 @@ class Lines:
     caught = "{at:caught}"
     started = "{at:started}"
     limited = "{at:limited}"
+    queue = "{at:queue}"
 
     def stack(self, stack: list[Place]) -> str:
         return marker_for(stack)

@@ -121,3 +121,57 @@ def test_a_loop_that_forgets_to_advance_is_seen_to_be_endless():
         result_of(source, "def test_it(submission):\n    assert submission.call('main', ['a']).result")
     )
     assert "nothing could end" in finding.message
+
+
+FAILING_JOB = """
+    def test_it(submission, workload):
+        assert submission.call("main", workload.jobs(1, 1, failing=[0]).inputs[0]).raised(ValueError)
+"""
+
+
+def finding_with_jobs(source, suite):
+    files = {"jobs.py": b"def work(job): ..."}
+    return finding_of(result_of(source, suite, files=files, work=["jobs.work"]))
+
+
+def test_a_group_in_place_of_the_wanted_error_is_blamed_on_the_task_group():
+    source = """
+        import asyncio, jobs
+        async def one(job):
+            jobs.work(job)
+        async def main(job):
+            async with asyncio.TaskGroup() as group:
+                group.create_task(one(job))
+    """
+    finding = finding_with_jobs(source, FAILING_JOB)
+    assert finding.stack[-1].code.startswith("async with") and "TaskGroup" in finding.hint
+
+
+def test_an_error_that_only_ended_a_thread_is_blamed_where_it_did():
+    source = """
+        import threading, jobs
+        def one(job):
+            jobs.work(job)
+        def main(job):
+            (thread := threading.Thread(target=one, args=[job])).start()
+            thread.join()
+    """
+    finding = finding_with_jobs(source, FAILING_JOB)
+    assert (finding.kind, finding.stack[-1].code) == ("error-swallowed", "jobs.work(job)")
+
+
+@pytest.mark.parametrize("module", ["queue", "asyncio"])
+def test_the_queue_marker_passes_over_a_librarys_own_queue(module):
+    source = f"""
+        import {module}
+        from concurrent.futures import ProcessPoolExecutor
+        def main():
+            ProcessPoolExecutor(1)
+            return {module}.Queue().maxsize
+    """
+    suite = """
+        def test_it(submission):
+            run = submission.call("main")
+            assert run.result, f"wrong-result: It has no bound{run.at.queue}."
+    """
+    assert finding_of(result_of(source, suite)).stack[-1].code.startswith("return")

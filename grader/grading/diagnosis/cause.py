@@ -51,10 +51,12 @@ def where_caller_waits(execution: Execution) -> list[Place]:
 
 
 def what_limits(execution: Execution, at_once: int) -> list[Place]:
-    """The lock or semaphore at which work queued, or the pool of just that size. Else where the caller waits."""
+    """The lock or semaphore at which work queued, or the largest pool that was full. Else where the caller waits."""
     last_start = execution.calls[-1].start if execution.calls else 0
     queues = Counter(tuple(event.stack) for moment, event in execution.events("queued") if moment < last_start)
-    pools = [event.stack for _, event in execution.events("pool") if event.detail == str(at_once)]
+    sizes = {str(size): size for size in (at_once, at_once - 1)}  # one call may run beside the pool's
+    full = [event for _, event in execution.events("pool") if event.detail in sizes]
+    pools = [event.stack for event in sorted(full, key=lambda event: -sizes[event.detail])]
     return (
         list(max(queues, key=queues.__getitem__, default=())) or next(iter(pools), []) or where_caller_waits(execution)
     )

@@ -33,6 +33,10 @@ from grader.submission.files import Submission
 from grader.wording import plural
 
 MAX_MESSAGE, MAX_CODE, MAX_VALUE = 700, 200, 300
+_GROUP_HINT = (
+    "A TaskGroup wraps the errors of its tasks in an ExceptionGroup. Catch that, and raise the first of its "
+    "`exceptions`."
+)
 _ORDER_HINT = (
     "Your code works in one order of its threads, tasks or processes, but not in another. Do not rely on the order."
 )
@@ -121,6 +125,8 @@ def _pointed(cause: Cause, marker: re.Match[str], execution: Execution) -> Cause
             return cause._replace(stack=where_caught(execution))
         case "started", _:
             return cause._replace(stack=execution.launch_of(None) or execution.launch_of([0]))
+        case "queue", _:
+            return cause._replace(stack=next((event.stack for _, event in execution.events("queue")), []))
         case "limited", _:
             return cause._replace(stack=what_limits(execution, execution.overlap.most))
     if execution.trace.ending != "stopped":
@@ -158,7 +164,9 @@ def _mishap(execution: Execution, evidence: Evidence, manifest: Manifest) -> Cau
     if not execution.ran_to_its_end:
         cause = crashes.crash(execution, manifest)
         if cause.kind is Kind.RAISED and evidence.topic is Topic.ERROR and execution.failure_dealt:
-            return cause._replace(message=f"{cause.message} The caller expected {evidence.wanted_error}.")
+            cause = cause._replace(message=f"{cause.message} The caller expected {evidence.wanted_error}.")
+            if execution.error and evidence.wanted_error in execution.error.types_in_group:
+                return cause._replace(stack=execution.error.group_stack, hint=_GROUP_HINT)
         return cause
     return (None if execution.failure_dealt else crashes.worker_died(execution)) or results.never_awaited(execution)
 

@@ -86,6 +86,10 @@ def error_swallowed(execution: Execution, wanted: str) -> Cause:
     failed = next(call for call in execution.calls if call.fate in ("fails", "crashes"))
     noun = failed.operation if failed.service is None else f"call of {failed.operation}()"
     message = f"One {noun} failed, but your code returned as if all were well; {wanted} should reach the caller."
+    for notice in execution.notices:
+        if notice.subject in ("thread", "process") and notice.error and notice.error.stack:
+            message = f"{message} {notice.error.name} only ended a {notice.subject} of yours{HERE}."
+            return Cause(Kind.ERROR_SWALLOWED, message, notice.error.stack, call=failed)
     waiting = longest_wait(execution, [(failed.end - 0.001, failed.end)])[0]
     return Cause(Kind.ERROR_SWALLOWED, message, where_caught(execution) or waiting or failed.stack, call=failed)
 

@@ -19,6 +19,7 @@ class Error(NamedTuple):
     in_source: bool = False  # a syntax error in one of the student's files
     driver_line: int = 0  # if it was the driver's own line that raised
     types_in_group: list[str] = []  # noqa: RUF012 - of the first exception in an ExceptionGroup
+    group_stack: list[Place] = []  # noqa: RUF012 - where that group was raised
 
     @property
     def name(self) -> str:
@@ -55,7 +56,7 @@ class Launched(NamedTuple):
 class Event(NamedTuple):
     """Something at a line of the student's that may explain a failure."""
 
-    kind: Literal["operation", "raised", "caught", "timed-out", "queued", "polled", "pool", "wrong-thread"]
+    kind: Literal["operation", "raised", "caught", "timed-out", "queued", "polled", "pool", "queue", "wrong-thread"]
     stack: list[Place]
     detail: str = ""  # the exception's class, the pool's size, or the operation's position
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.inside.protocol.reports import Event, Place
 from grader.inside.runtime import link
-from grader.inside.runtime.frames import innermost_places, own_places
+from grader.inside.runtime.frames import innermost_places, own_files, own_places
 from grader.inside.runtime.loader import hooks
 from grader.inside.runtime.patching import Function, replace_method, when_imported
 
@@ -43,6 +43,8 @@ def watch_events() -> None:
     when_imported("concurrent.futures.thread", _watch_thread_pools)
     when_imported("concurrent.futures.process", lambda module: _watch_size(module.ProcessPoolExecutor, "_max_workers"))
     when_imported("multiprocessing.pool", lambda module: _watch_size(module.Pool, "_processes"))
+    for name in ("queue", "asyncio.queues"):
+        when_imported(name, lambda module: _watch_queues(module.Queue))
     when_imported("asyncio.locks", _watch_locks)
     when_imported("asyncio.base_events", _watch_thread_safety)
 
@@ -53,6 +55,15 @@ def _watch_size(pool_class: type, attribute: str) -> None:
         note("pool", str(getattr(pool, attribute)))
 
     replace_method(pool_class, "__init__", init)
+
+
+def _watch_queues(queue_class: type) -> None:
+    def init(real: Function, queue: object, *args: Any, **kwargs: Any) -> None:
+        real(queue, *args, **kwargs)
+        if sys._getframe(2).f_code.co_filename in own_files():  # and not a library's own queue
+            note("queue")
+
+    replace_method(queue_class, "__init__", init)
 
 
 def _watch_thread_pools(module: Any) -> None:

@@ -33,7 +33,7 @@ def last_return() -> Place | None:
 def describe_error(error: BaseException) -> Outcome:
     types = [kind.__name__ for kind in type(error).__mro__]
     places = list(places_in_traceback(error.__traceback__))
-    group = ""
+    group, group_stack = "", own_places(places) if isinstance(error, BaseExceptionGroup) else []
     while isinstance(error, BaseExceptionGroup):
         group, error = type(error).__name__, error.exceptions[0]
         places += places_in_traceback(error.__traceback__)
@@ -48,7 +48,9 @@ def describe_error(error: BaseException) -> Outcome:
     driver = os.path.join(Settings.from_environment().code_folder, "driver.py")
     driver_lines = [line for path, line, _ in places if path == driver and not stack]
     inner = [kind.__name__ for kind in type(error).__mro__] if group else []
-    details = Error(types, message[:MAX_MESSAGE_CHARACTERS], stack, bool(in_source), [0, *driver_lines][-1], inner)
+    details = Error(
+        types, message[:MAX_MESSAGE_CHARACTERS], stack, bool(in_source), [0, *driver_lines][-1], inner, group_stack
+    )
     return Outcome("raised", error=details)
 
 
