@@ -205,6 +205,7 @@ def test_cannot_start(submission, workload):
     quick, slow, stuck = linter(workload, "models", 0.2), linter(workload, "views", 1.5), linter(workload, "api", 3)
     missing = Command({"program": "no-such-linter"}, "does not exist")
     forbidden = Command({"program": "/"}, "is a folder, which gives a PermissionError")
-    # This error has no subclass of its own, so no list of subclasses catches it.
-    too_long = Command({"program": "/" + "x" * 256}, "has too long a name, which gives a plain OSError")
+    # This error has no subclass of its own, so no list of subclasses catches it. The limit on a whole path is the
+    # kernel's, and so the same on every file system.
+    too_long = Command({"program": "/x" * 2100}, "has too long a path, which gives a plain OSError")
     submission.for_each([[forbidden], [quick, too_long, slow], [stuck, missing]], check)
