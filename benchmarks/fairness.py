@@ -66,21 +66,25 @@ def _in_lanes(condition: str, lanes: int, paths: list[Path]) -> Iterator[tuple[P
 @click.option("--condition", "conditions", multiple=True, type=click.Choice(list(CONDITIONS)))
 @click.option("--base", "bases", multiple=True, metavar="IMAGE", help="Another base image, as a condition.")
 @click.option("--rounds", default=1, help="How often each solution is graded under each condition.")
-@click.option("--answers", default=ROOT / "solutions", type=click.Path(path_type=Path), help="Has ex1/ and so on.")
+@click.option("--answers", multiple=True, default=[ROOT / "solutions"], type=Path, help="Has ex1/ and so on.")
 def fairness(
-    patterns: tuple[str, ...], conditions: tuple[str, ...], bases: tuple[str, ...], rounds: int, answers: Path
+    patterns: tuple[str, ...],
+    conditions: tuple[str, ...],
+    bases: tuple[str, ...],
+    rounds: int,
+    answers: tuple[Path, ...],
 ) -> None:
     """Verdicts under load against those on the idle machine. PATTERNS choose among the answers."""
-    paths = sorted({path for pattern in patterns or ["*/*.py"] for path in answers.glob(pattern)})
+    paths = sorted({path for pattern in patterns or ["*/*.py"] for each in answers for path in each.glob(pattern)})
     if not paths:
         raise click.UsageError("No solution fits.")
     idle, unfair = dict(_in_lanes(IDLE, IDLE_LANES, paths)), 0
-    for condition in conditions + bases or CONDITIONS:
+    for condition in bases + conditions or CONDITIONS:
         graded = list(_in_lanes(condition, CONDITIONS.get(condition, IDLE_LANES), paths * rounds))
         odd = [(path, verdict) for path, verdict in graded if verdict != idle[path]]
         scores = sum(verdict[0] != idle[path][0] for path, verdict in odd)
         print(f"| {condition} | {len(graded)} | {scores} | {len(odd) - scores} |", flush=True)
         for path, verdict in odd:
-            print(f"{path.relative_to(answers)}: {idle[path]} became {verdict}")
+            print(f"{path}: {idle[path]} became {verdict}")
         unfair += len(odd)
     raise SystemExit(bool(unfair))
