@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import random
 import subprocess
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -79,8 +80,11 @@ def fairness(
     if not paths:
         raise click.UsageError("No solution fits.")
     idle, unfair = dict(_in_lanes(IDLE, IDLE_LANES, paths)), 0
+    chance = random.Random(0)
     for condition in bases + conditions or CONDITIONS:
-        graded = list(_in_lanes(condition, CONDITIONS.get(condition, IDLE_LANES), paths * rounds))
+        # A container grades many answers, so another order shows what one leaves behind for the next.
+        shuffled = chance.sample(paths * rounds, len(paths) * rounds)
+        graded = list(_in_lanes(condition, CONDITIONS.get(condition, IDLE_LANES), shuffled))
         odd = [(path, verdict) for path, verdict in graded if verdict != idle[path]]
         scores = sum(verdict[0] != idle[path][0] for path, verdict in odd)
         print(f"| {condition} | {len(graded)} | {scores} | {len(odd) - scores} |", flush=True)

@@ -1,5 +1,9 @@
 import pytest
 
+from grader.grading.calls import Calls
+from grader.grading.session import Session
+from grader.submission.files import Submission
+from tests.calling import calls_of, encoded, exercise_with
 from tests.inside.simulation.loading import about, call, cases_in, loaded
 
 
@@ -34,3 +38,22 @@ def test_no_two_readings_are_equal(calls):
 def test_the_time_of_day_is_the_same_in_every_run(calls):
     first, second = (call(calls, "_before_and_after_a_sleep", "time_time", seconds) for seconds in (1, 2))
     assert first.result[0] == about(second.result[0])
+
+
+@pytest.mark.parametrize("reader", ["logging", "asyncio"])
+def test_an_earlier_submission_does_not_move_the_clocks_of_the_next(reader):
+    """A preloaded module may read the clock before any call has begun."""
+    earlier = "import time\ndef main():\n    time.sleep(50)"
+    source = f"""
+        import time, {reader}
+        def main():
+            began = time.time()
+            time.sleep(2)
+            return began, time.time() - began, time.monotonic()
+    """
+    with exercise_with() as exercise, calls_of(source, exercise) as first:
+        alone = call(first, "main").result
+        for text in (earlier, source):
+            session = Session(first.session.sandbox, exercise, Submission("answer.py", encoded(text)), False)
+            run = call(Calls(session), "main")
+    assert run.result == alone and alone[1] == about(2)
