@@ -22,11 +22,27 @@ _LINT_WITH_NOISE = (
 
 def launch(run_commands: RunCommands, plans: list[dict[str, str]], timeout: float) -> object:
     _reap_nothing_by_luck()
-    return run_commands(_commands(plans), timeout)
+    return _with_signals(run_commands)(_commands(plans), timeout)
 
 
 def launch_in_turn(run_commands: RunCommands, calls: list[list[dict[str, str]]], timeout: float) -> object:
-    return call_in_turn(run_commands, *([_commands(plans), timeout] for plans in calls))
+    return call_in_turn(_with_signals(run_commands), *([_commands(plans), timeout] for plans in calls))
+
+
+def _with_signals(run_commands: RunCommands) -> RunCommands:
+    """Windows has no signals, and gives a killed command the exit code 9. Only the sandbox knows its own system."""
+
+    def as_on_linux(outcome: object) -> object:
+        match outcome:
+            case [9, out, err]:
+                return -9, out, err
+        return outcome
+
+    def run(commands: list[list[str]], timeout: float) -> object:
+        outcomes = run_commands(commands, timeout)
+        return list(map(as_on_linux, outcomes)) if type(outcomes) is list else outcomes
+
+    return run if os.name == "nt" else run_commands
 
 
 def _reap_nothing_by_luck() -> None:

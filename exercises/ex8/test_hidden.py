@@ -1,5 +1,4 @@
 import operator
-import os
 from typing import NamedTuple
 
 CALLER = 1  # its process in the log
@@ -63,11 +62,8 @@ def plain(outcomes):
 
 
 def plain_outcome(outcome):
-    """A list does as well as a tuple. Windows has no signals, and gives a positive exit code."""
-    match outcome:
-        case [code, out, err]:
-            return KILLED if os.name == "nt" and code == -KILLED else code, out, err
-    return outcome
+    """A list does as well as a tuple."""
+    return tuple(outcome) if isinstance(outcome, list | tuple) else outcome
 
 
 def what_is_wrong(run, actual, expected):
