@@ -1,3 +1,5 @@
+import errno
+
 import pytest
 
 from tests.calling import finding_of, result_of
@@ -123,3 +125,29 @@ def test_a_race_between_handlers_is_found():
     """
     finding = finding_of(result_of(source, suite))
     assert finding.story and finding.line in (7, 8)
+
+
+def test_a_client_gets_an_error_by_the_number_that_the_host_has_for_it(monkeypatch):
+    monkeypatch.setattr(errno, "ECONNREFUSED", 10061)  # as on Windows
+    source = """
+        import socket, time
+        def serve(port):
+            with socket.create_server(("", port)) as server:
+                server.accept()
+            time.sleep(9)
+    """
+    suite = """
+        def late(client):
+            client.connect()
+            client.sleep(1)
+            try:
+                client.connect()
+            except OSError as error:
+                return error.errno, error.strerror
+
+        def test_it(submission):
+            run = submission.call("serve", 8080, port=8080, clients=[late])
+            assert run.clients == [(10061, "could not connect to port 8080: connection refused")]
+    """
+    result = result_of(source, suite)
+    assert result.full_marks, finding_of(result)

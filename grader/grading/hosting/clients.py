@@ -1,8 +1,8 @@
 """Scripted clients of the submission's server. The judge holds their sockets."""
 
+import errno
 import io
 import itertools
-import os
 import signal
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -155,7 +155,7 @@ class Client:
         self._connection, self._buffer = None, bytearray()
 
     def signal(self, number: int = signal.SIGTERM) -> None:
-        self._loop.actions.append(Signal(int(number)))
+        self._loop.actions.append(Signal(signal.Signals(number).name))
 
     def wait_for_return(self, timeout: float | None = None) -> bool:
         """Whether the submission's function has returned or raised by then. Its processes are ended when it does."""
@@ -183,16 +183,16 @@ class Client:
         completed = clients.completed.pop(action.client, None)
         clients.waits.append(
             Wait(
-                self.name, began, self._loop.now, type(action).__name__.lower(), bool(completed and not completed.errno)
+                self.name, began, self._loop.now, type(action).__name__.lower(), bool(completed and not completed.error)
             )
         )
         if not completed:
             self._loop.actions.append(Close(action.client, "cancel"))
             self.trouble = f"{trouble} within {timeout:.3g} s"
             raise TimeoutError(self.trouble)
-        if completed.errno:
-            self.trouble = f"{trouble}: {os.strerror(completed.errno).lower()}"
-            raise OSError(completed.errno, self.trouble)
+        if completed.error:
+            self.trouble = f"{trouble}: {completed.reason.lower()}"
+            raise OSError(getattr(errno, completed.error, errno.EIO), self.trouble)
         return completed.data
 
 

@@ -1,6 +1,7 @@
 """TCP connections to the submission's server, for the host's clients. Each does one thing at a time."""
 
 import errno
+import os
 import select
 import socket
 import struct
@@ -48,7 +49,8 @@ class Clients:
             except BlockingIOError:
                 continue
             except OSError as error:
-                self._finish(Completed(client, errno=error.errno or errno.EIO))
+                number = error.errno or errno.EIO
+                self._finish(Completed(client, error=errno.errorcode.get(number, "EIO"), reason=os.strerror(number)))
         return changed
 
     def close(self) -> None:

@@ -1,6 +1,7 @@
 """The suite's services and clients run on the host. This tells the host what happens, and does what it asks."""
 
 import os
+import signal
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -82,10 +83,10 @@ class Relay:
                     for process in call.processes:
                         if process.number + 1 == number:
                             call.clock.deliver(process, Callback(payload))
-                case messages.Signal(number):
+                case messages.Signal(name):
                     if call.caller and call.caller.alive:
                         with suppress(OSError):
-                            os.kill(call.caller.pid, number)
+                            os.kill(call.caller.pid, signal.Signals[name])
                         call.clock.disturbed()
                 case messages.Stop():
                     raise CallOver("stopped")

@@ -76,11 +76,12 @@ class Abandoned(NamedTuple):
 
 
 class Completed(NamedTuple):
-    """The end of a client's Connect, Send or Receive."""
+    """The end of a client's Connect, Send or Receive. An error goes by name, since the host may number it otherwise."""
 
     client: int
     data: bytes = b""
-    errno: int = 0
+    error: str = ""  # such as ECONNREFUSED
+    reason: str = ""
 
 
 class Returned(NamedTuple):
@@ -128,7 +129,7 @@ class Close(NamedTuple):
 class Signal(NamedTuple):
     """For the caller's process."""
 
-    number: int
+    name: str
 
 
 class Stop(NamedTuple):
