@@ -41,16 +41,17 @@ class LoopWatch:
         self.turns = 0
         self.progress = Progress.UNKNOWN
         self.read_clock = self.has_given_way = False
-        self._activity, self._readings = -1, 0
+        self._activity, self._readings, self._polls, self._has_polled = -1, 0, 0, False
         self._before: list[Fingerprint] = []
 
     @property
     def waits_for_others(self) -> bool:
         return self.progress is Progress.NO_EXIT and self.turns >= FREE_TURNS_WITHOUT_EXIT
 
-    def look(self, frame: FrameType, activity: int, clock_readings: int) -> Progress:
+    def look(self, frame: FrameType, activity: int, clock_readings: int, polls: int = 0) -> Progress:
         """`activity` changes when the thread waits, or gets something from outside."""
         self.read_clock, self._readings = clock_readings != self._readings, clock_readings
+        self._has_polled, self._polls = polls != self._polls and not self.awaits, polls
         if activity != self._activity:
             self._activity, self._before, self.turns, self.progress = activity, [], 0, Progress.UNKNOWN
             self.interval, self.has_given_way = _intervals.get(self._loop, FIRST_INTERVAL), False
@@ -86,6 +87,9 @@ class LoopWatch:
         same = [is_same and paths is not None for is_same, paths in zip(same, self._exits, strict=True)]
         if same and not any(same):
             return Progress.COMPUTING
+        # Large data may change unseen, but a loop that shows no change and polls files in vain is waiting for them.
+        if self._has_polled and rest_same and calls_same and all(same):
+            return Progress.STUCK
         if not all(same) or not all(exit.complete for exit in now[2:]):
             return Progress.POLLING
         if rest_same and calls_same and now[0].complete and now[1].complete:

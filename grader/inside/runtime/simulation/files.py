@@ -83,6 +83,7 @@ def _push(peer: _socket.socket) -> None:
 
 
 def _note_poll(me: Thread) -> None:
+    me.polls += 1
     if me.has_spun:
         me.has_spun = False
         note("polled")
@@ -104,7 +105,9 @@ def _select(real: Function, read: Any, write: Any, error: Any, timeout: float | 
 
 
 def _poll(real: Function, poll: Any, timeout: float | None = None) -> Any:
-    if not (me := scheduler.current()) or timeout == 0:
+    if me := scheduler.current():
+        _note_poll(me)
+    if not me or timeout == 0:
         return real(poll, timeout)
     deadline = None if timeout is None or timeout < 0 else deadline_in(timeout / 1000)
     return _in_order(_wait_for(me, lambda: real(poll, 0), deadline))

@@ -51,6 +51,7 @@ class Thread:
         self.reads: dict[tuple[int, int], int] = {}  # since it last wrote or waited
         self.spinner: Any = None
         self.has_spun = False
+        self.polls = 0  # how often it has asked whether files are ready
         self.returned: Place | None = None  # its last `return` since it took a lock, when explaining
 
     def history(self) -> set[int]:

@@ -114,7 +114,7 @@ def loop(number: int, watch: LoopWatch | None) -> tuple[int, LoopWatch]:
         return watch.interval, watch
     _count(watch.interval * watch.checks_per_turn)
     spinner, was, turns = _spinner_of(me), watch.progress, watch.interval
-    progress = watch.look(sys._getframe(1), me.activity - spinner.own_waits, spinner.all_readings)
+    progress = watch.look(sys._getframe(1), me.activity - spinner.own_waits, spinner.all_readings, me.polls)
     me.has_spun |= progress is Progress.STUCK and not watch.awaits
     if progress is Progress.UNKNOWN:
         pass

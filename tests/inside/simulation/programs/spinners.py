@@ -5,6 +5,7 @@ import itertools
 import multiprocessing
 import queue
 import select
+import selectors
 import socket
 import threading
 import time
@@ -194,3 +195,16 @@ def with_a_bound_that_is_never_reached(seconds):
     for _ in range(10**9):
         if future.done():
             break
+
+
+def _turns_on_a_socket_beside_much_data(selector, read_clock):
+    """The count of turns is hidden in the end of a long list, where no change is seen."""
+    ours, theirs = socket.socketpair()
+    threading.Timer(0.5, theirs.send, [b"."]).start()
+    watching, data = getattr(selectors, selector)(), [0] * 1000
+    watching.register(ours, selectors.EVENT_READ)
+    while not watching.select(0):
+        data[-1] += 1
+        if read_clock:
+            time.monotonic()
+    return data[-1]
