@@ -103,6 +103,9 @@ def practice(patterns: tuple[str, ...]) -> None:
         if sys.platform == "win32" and ASKS_FOR_FORK.search((SOLUTIONS / name).read_text("utf-8")):
             print(f"skip  {name}: Windows has no fork")
             continue
+        if sys.platform == "win32" and Course().exercise(name.partition("/")[0]).manifest.needs_signals:
+            print(f"skip  {name}: Windows has no signals")
+            continue
         right = "/right-" in name
         for _ in range(REAL_CLOCK_TRIES):
             found = verdict(name, "local")

@@ -3,6 +3,7 @@ file: archive_server.py
 entry: run_archive_server
 provides: [archive.py]
 services: [archive.Shelves]
+needs_signals: true
 
 checks:
   - {id: replies, title: Each whole line gets its reply, points: 1}

@@ -103,6 +103,7 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     provides: list[FileOrFolder] = []
     work: list[DottedName] = []
     services: list[DottedName] = []
+    needs_signals: bool = False
     limits: Limits = Limits()
     search: SearchBudget = SearchBudget()
     # `grade release` writes it in place of the secret checks.

@@ -1,5 +1,6 @@
 """One submission, loaded into a sandbox."""
 
+import os
 from contextlib import suppress
 from functools import lru_cache
 from typing import Literal
@@ -11,10 +12,17 @@ from grader.inside.protocol.host import Action, HostEvent, Loaded, Paused, Resum
 from grader.sandbox.sandbox import Sandbox
 from grader.submission.files import Submission
 
+HAS_SIGNALS = os.name == "posix"
+
 
 class Session:
     def __init__(self, sandbox: Sandbox, exercise: Exercise, submission: Submission, real_time: bool) -> None:
         """Starts loading, and does not wait for it."""
+        if exercise.manifest.needs_signals and sandbox.kind == "local" and not HAS_SIGNALS:
+            raise GraderFailure(
+                f"{exercise.id} needs signals, which Windows does not have, so nothing was scored."
+                " Start Docker, and grade it again."
+            )
         self.sandbox, self.exercise, self.submission = sandbox, exercise, submission
         self._real_time = real_time
         self._load(_driver_for_public_checks(exercise))

@@ -2,6 +2,8 @@ import errno
 
 import pytest
 
+from grader.errors import GraderFailure
+from grader.grading import session
 from tests.calling import finding_of, result_of
 
 THREADED = """
@@ -151,3 +153,10 @@ def test_a_client_gets_an_error_by_the_number_that_the_host_has_for_it(monkeypat
     """
     result = result_of(source, suite)
     assert result.full_marks, finding_of(result)
+
+
+def test_an_exercise_that_needs_signals_gets_no_score_on_a_system_without_them(monkeypatch):
+    monkeypatch.setattr(session, "HAS_SIGNALS", False)
+    assert result_of(THREADED, SUITE).full_marks
+    with pytest.raises(GraderFailure, match="needs signals"):
+        result_of(THREADED, SUITE, needs_signals=True)
