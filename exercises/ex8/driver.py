@@ -3,7 +3,7 @@
 import os
 import subprocess
 import threading
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
@@ -38,9 +38,15 @@ def _with_signals(run_commands: RunCommands) -> RunCommands:
                 return -9, out, err
         return outcome
 
+    def converted(outcomes: object) -> object:
+        return list(map(as_on_linux, outcomes)) if type(outcomes) is list else outcomes
+
+    async def awaited(pending: Awaitable[object]) -> object:
+        return converted(await pending)
+
     def run(commands: list[list[str]], timeout: float) -> object:
         outcomes = run_commands(commands, timeout)
-        return list(map(as_on_linux, outcomes)) if type(outcomes) is list else outcomes
+        return awaited(outcomes) if isinstance(outcomes, Awaitable) else converted(outcomes)
 
     return run if os.name == "nt" else run_commands
 

@@ -23,6 +23,7 @@ TURNS_BEFORE_GIVING_WAY = 100_000  # to other threads, which costs no time
 TURNS_BETWEEN_EVENTS = 2000
 TURNS_PER_PAUSE = 5
 CHECKS_PER_REPORT = 200_000
+CHECKS_PER_POLL = 200  # what our own locks add to a loop that keeps asking, and is not the student's CPU time
 
 
 class Spinner:
@@ -115,6 +116,8 @@ def loop(number: int, watch: LoopWatch | None) -> tuple[int, LoopWatch]:
     _count(watch.interval * watch.checks_per_turn)
     spinner, was, turns = _spinner_of(me), watch.progress, watch.interval
     progress = watch.look(sys._getframe(1), me.activity - spinner.own_waits, spinner.all_readings, me.polls)
+    if progress is Progress.POLLING:
+        _count(turns * CHECKS_PER_POLL)
     me.has_spun |= progress is Progress.STUCK and not watch.awaits
     if progress is Progress.UNKNOWN:
         pass
