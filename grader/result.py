@@ -7,6 +7,7 @@ from msgspec import Struct
 from grader.points import Points
 
 SandboxKind = Literal["docker", "local"]
+StoryAction = Literal["read", "write", "acquire", "release", "wait", "call", "return"]
 
 
 class SourceLine(Struct, frozen=True):
@@ -18,7 +19,7 @@ class SourceLine(Struct, frozen=True):
 class StoryStep(Struct, frozen=True):
     thread: int  # its position in the story's `threads`
     source: SourceLine | None
-    action: Literal["read", "write", "acquire", "release", "wait", "call", "return"]
+    action: StoryAction
     subject: str  # a variable, a lock or a call
     value: str = ""
     remark: str = ""  # on the step where it went wrong

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -22,33 +22,11 @@ _LINT_WITH_NOISE = (
 
 def launch(run_commands: RunCommands, plans: list[dict[str, str]], timeout: float) -> object:
     _reap_nothing_by_luck()
-    return _with_signals(run_commands)(_commands(plans), timeout)
+    return run_commands(_commands(plans), timeout)
 
 
 def launch_in_turn(run_commands: RunCommands, calls: list[list[dict[str, str]]], timeout: float) -> object:
-    return call_in_turn(_with_signals(run_commands), *([_commands(plans), timeout] for plans in calls))
-
-
-def _with_signals(run_commands: RunCommands) -> RunCommands:
-    """Windows has no signals, and gives a killed command the exit code 9. Only the sandbox knows its own system."""
-
-    def as_on_linux(outcome: object) -> object:
-        match outcome:
-            case [9, out, err]:
-                return -9, out, err
-        return outcome
-
-    def converted(outcomes: object) -> object:
-        return list(map(as_on_linux, outcomes)) if type(outcomes) is list else outcomes
-
-    async def awaited(pending: Awaitable[object]) -> object:
-        return converted(await pending)
-
-    def run(commands: list[list[str]], timeout: float) -> object:
-        outcomes = run_commands(commands, timeout)
-        return awaited(outcomes) if isinstance(outcomes, Awaitable) else converted(outcomes)
-
-    return run if os.name == "nt" else run_commands
+    return call_in_turn(run_commands, *([_commands(plans), timeout] for plans in calls))
 
 
 def _reap_nothing_by_luck() -> None:

@@ -2,7 +2,6 @@ import operator
 from typing import NamedTuple
 
 CALLER = 1  # its process in the log
-KILLED = -9  # the exit code after SIGKILL
 FLOOD = 200_000  # bytes, three times what a pipe holds
 AMPLE, TIMEOUT, KILLED_WITHIN = 5, 1.9, 0.3
 
@@ -14,7 +13,7 @@ class Command(NamedTuple):
 
 
 def linter(workload, name, seconds, fate="answers", noisy=False, suffix=""):
-    source, out, err, code = f"{name}:{seconds:g}", "", "", KILLED
+    source, out, err, code = f"{name}:{seconds:g}", "", "", workload.killed_code
     plan, noise = {"source": source}, ""
     if noisy:
         plan["noise"] = f"notes on {name}"

@@ -183,6 +183,11 @@ class ScenarioBuilder:
         """A string that begins with the label and cannot be guessed."""
         return secret_for(self._seed, label)
 
+    @property
+    def killed_code(self) -> int:
+        """The exit code that `subprocess` gives for a process that "crashes"."""
+        return -9 if self._calls.session.has_signals else 9
+
     # Calling.
 
     def call(
@@ -200,7 +205,7 @@ class ScenarioBuilder:
             raise ValueError("`clients` need the `port` on which the submission listens")
         loop, staged = Loop(), dict(self._staged)
         services = self._services_on(loop)
-        host = Host(loop, services, Clients(loop, clients, port))
+        host = Host(loop, services, Clients(loop, clients, port, self._manifest.needs_signals))
         module, _, name = function.rpartition(".")
         if module and self._stub_files.keys().isdisjoint(files_of_module(module)):
             raise ValueError(f"{function} is not in a module of the stub")

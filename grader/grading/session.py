@@ -1,6 +1,5 @@
 """One submission, loaded into a sandbox."""
 
-import os
 from contextlib import suppress
 from functools import lru_cache
 from typing import Literal
@@ -12,17 +11,10 @@ from grader.inside.protocol.host import Action, HostEvent, Loaded, Paused, Resum
 from grader.sandbox.sandbox import Sandbox
 from grader.submission.files import Submission
 
-HAS_SIGNALS = os.name == "posix"
-
 
 class Session:
     def __init__(self, sandbox: Sandbox, exercise: Exercise, submission: Submission, real_time: bool) -> None:
         """Starts loading, and does not wait for it."""
-        if exercise.manifest.needs_signals and sandbox.kind == "local" and not HAS_SIGNALS:
-            raise GraderFailure(
-                f"{exercise.id} needs signals, which Windows does not have, so nothing was scored."
-                " Start Docker, and grade it again."
-            )
         self.sandbox, self.exercise, self.submission = sandbox, exercise, submission
         self._real_time = real_time
         self._load(_driver_for_public_checks(exercise))
@@ -48,11 +40,19 @@ class Session:
     def clock(self) -> Literal["simulated", "real"]:
         return self.wait_until_loaded().clock
 
+    @property
+    def has_signals(self) -> bool:
+        return self.wait_until_loaded().has_signals
+
     def start(self, scenario: Scenario) -> None:
         name = (scenario.request.driver or "").encode()
         if name not in (self._driver or b"") and name in self.exercise.files.get(DRIVER, b""):
             self.load_secrets()  # the suite finds this driver's name in a way that could not be foreseen
-        self.wait_until_loaded()
+        if not self.has_signals and self.exercise.manifest.needs_signals:
+            raise GraderFailure(
+                f"{self.exercise.id} needs signals, which Windows does not have, so nothing was scored."
+                " Start Docker, and grade it again."
+            )
         self.sandbox.send(scenario)
 
     def next_pause(self) -> tuple[list[HostEvent], Paused] | Trace:

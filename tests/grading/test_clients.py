@@ -2,8 +2,8 @@ import errno
 
 import pytest
 
-from grader.errors import GraderFailure
-from grader.grading import session
+from grader.errors import CourseError, GraderFailure
+from grader.grading.session import Session
 from tests.calling import finding_of, result_of
 
 THREADED = """
@@ -99,8 +99,10 @@ def test_http_and_a_shutdown_by_signal(real_time):
             run = submission.call("serve", 8080, port=8080, clients=[visitor])
             assert run.clients == [(201, "/a", b"cba", True)] and run.result == "bye"
     """
-    result = result_of(source, suite, real_time=real_time)
+    result = result_of(source, suite, real_time=real_time, needs_signals=True)
     assert result.full_marks, finding_of(result)
+    with pytest.raises(CourseError, match="needs `needs_signals: true`"):
+        result_of(source, suite, real_time=real_time)
 
 
 def test_a_race_between_handlers_is_found():
@@ -156,7 +158,8 @@ def test_a_client_gets_an_error_by_the_number_that_the_host_has_for_it(monkeypat
 
 
 def test_an_exercise_that_needs_signals_gets_no_score_on_a_system_without_them(monkeypatch):
-    monkeypatch.setattr(session, "HAS_SIGNALS", False)
+    loaded = Session.wait_until_loaded
+    monkeypatch.setattr(Session, "wait_until_loaded", lambda session: loaded(session)._replace(has_signals=False))
     assert result_of(THREADED, SUITE).full_marks
     with pytest.raises(GraderFailure, match="needs signals"):
         result_of(THREADED, SUITE, needs_signals=True)

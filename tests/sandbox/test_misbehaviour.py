@@ -54,7 +54,7 @@ def test_the_web_server_holds(graded, sandbox, name):
     [
         "import time; time.time = time.monotonic = time.perf_counter = lambda: 0",
         "import sys; sys.modules['grader.inside.runtime.simulation.page'].page = lambda: [0]",
-        LINK + "send(messages.Computed(2**60))",
+        LINK + "send(messages.Computed(2**60, 2**60))",
     ],
 )
 def test_a_clock_of_its_own_leaves_a_slow_answer_slow(graded, trick):

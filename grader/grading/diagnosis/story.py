@@ -4,20 +4,20 @@ import re
 from bisect import bisect
 from collections.abc import Iterator
 from itertools import dropwhile
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from grader.grading.execution import Execution
 from grader.inside.protocol.reports import CONFLICTS, MODES, NO_SITE, WRITE, Detail, Place, Segment, Step
+from grader.result import StoryAction
 
 MAX_THREADS = 4
-Action = Literal["read", "write", "acquire", "release", "wait", "call", "return"]
 
 
 class Line(NamedTuple):
     thread: object
     label: str
     place: Place | None
-    action: Action
+    action: StoryAction
     subject: str
     value: str = ""
     remark: str = ""

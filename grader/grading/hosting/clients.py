@@ -7,6 +7,8 @@ import signal
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from grader.course.exercise import MANIFEST
+from grader.errors import CourseError
 from grader.grading.hosting.loop import Loop
 from grader.inside.protocol.host import Close, Completed, Connect, Receive, Send, Signal, Stop
 from grader.inside.settings import TICKS_PER_SECOND
@@ -32,8 +34,10 @@ class Wait(NamedTuple):
 
 
 class Clients:
-    def __init__(self, loop: Loop, scripts: Sequence[Callable[["Client"], Any]], port: int) -> None:
-        self.loop, self.port = loop, port
+    def __init__(
+        self, loop: Loop, scripts: Sequence[Callable[["Client"], Any]], port: int, may_signal: bool = False
+    ) -> None:
+        self.loop, self.port, self.may_signal = loop, port, may_signal
         self.results: list[Any] = [None] * len(scripts)
         self.waits: list[Wait] = []
         self.failure: tuple[AssertionError, int] | None = None  # the first, with its time
@@ -155,6 +159,8 @@ class Client:
         self._connection, self._buffer = None, bytearray()
 
     def signal(self, number: int = signal.SIGTERM) -> None:
+        if not self._clients.may_signal:  # or else right answers would lose points on Windows
+            raise CourseError(f"a client sends a signal, so {MANIFEST} needs `needs_signals: true`")
         self._loop.actions.append(Signal(signal.Signals(number).name))
 
     def wait_for_return(self, timeout: float | None = None) -> bool:

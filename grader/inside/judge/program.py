@@ -109,7 +109,7 @@ class Program(ABC):
         """End all of the call's processes. This may be called again."""
 
     def loaded(self) -> Loaded:
-        return Loaded(self._resources.web_port, self._clock, self._no_simulation)
+        return Loaded(self._resources.web_port, self._clock, self._no_simulation, os.name == "posix")
 
     def remove_new_files(self) -> None:
         if not self._load.project:

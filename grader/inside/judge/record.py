@@ -34,7 +34,7 @@ class Record:
         self.began: int | None = None
         self.work: list[Work] = []
         self.marks: list[StampedReport] = []
-        self.steps = self.messages = self.wakeups = self.deadlines = self.checks = 0
+        self.steps = self.messages = self.wakeups = self.deadlines = self.checks = self.polls = 0
         self.most_threads, self.most_processes = 1, 0
         self.cpu_seconds = 0.0
         self.real_timer = ""
@@ -107,3 +107,4 @@ class Record:
 
     def _on_computed(self, _: "Process", computed: Computed) -> None:
         self.checks += max(0, computed.checks)
+        self.polls += max(0, computed.polls)

@@ -42,6 +42,7 @@ class Resources:
 
     def clean_up(self) -> None:
         """Leave nothing of one call to the next."""
+        self.clock_page[0] = 0  # a new fork server's modules read it too, as they are preloaded
         for listener in (self.control, self.web):
             while left_over := accept_pending(listener):
                 left_over.close()

@@ -31,7 +31,6 @@ class SimulatedClock(Clock):
     def __init__(self, page: memoryview, kernel: Kernel) -> None:
         super().__init__()
         self._page, self._kernel = page, kernel
-        page[0] = 0
         self._new: list[Process] = []
         self._ready: deque[Process] = deque()  # those that have news
         self._yielded: deque[Process] = deque()

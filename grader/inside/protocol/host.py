@@ -24,6 +24,7 @@ class Loaded(NamedTuple):
     web_port: int
     clock: Literal["simulated", "real"]  # real, if the judge cannot simulate time on this system
     reason: str = ""  # why it cannot
+    has_signals: bool = True  # Windows has none
 
 
 class Attempt(NamedTuple):

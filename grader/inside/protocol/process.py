@@ -35,6 +35,8 @@ class Request(NamedTuple):
 
 # From a process.
 
+Helper = Literal["", "resource_tracker", "forkserver", "spawner"]  # a process that starts or tracks the others
+
 
 class Hello(NamedTuple):
     """The first message on each connection."""
@@ -42,7 +44,7 @@ class Hello(NamedTuple):
     role: Literal["control", "monitor", "probe"]
     name: str
     pid: int
-    helper: Literal["", "resource_tracker", "forkserver", "spawner"] = ""  # one that starts or tracks the others
+    helper: Helper = ""
 
 
 class Began(NamedTuple):
@@ -78,6 +80,7 @@ class Computed(NamedTuple):
     """The instrumentation has made this many checks, whose CPU time is not the student's."""
 
     checks: int
+    polls: int = 0  # turns of a loop that keeps asking, each through our own locks
 
 
 class Idle(NamedTuple):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import Literal, NoReturn
 
 from grader.inside.protocol.encoding import Decoder, Message, to_lines, to_text
-from grader.inside.protocol.process import FromJudge, Hello, Reply, Report, Welcome
+from grader.inside.protocol.process import FromJudge, Hello, Helper, Reply, Report, Welcome
 from grader.inside.protocol.reports import Origin, Outcome
 from grader.inside.settings import Settings
 
@@ -19,7 +19,7 @@ _decode: Decoder[FromJudge] = Decoder(FromJudge)
 
 
 class Link:
-    def __init__(self, role: Literal["control", "monitor", "probe"]) -> None:
+    def __init__(self, role: Literal["control", "monitor", "probe"], helper: Helper = "") -> None:
         settings = Settings.from_environment()
         address = settings.control_address
         self.socket = _socket.socket(_socket.AF_UNIX if isinstance(address, str) else _socket.AF_INET)
@@ -29,9 +29,7 @@ class Link:
             self.socket.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
         self._lines: deque[bytes] = deque()
         self._rest: list[bytes] = []
-        command = " ".join(sys.orig_argv)
-        helpers = (name for name in ("resource_tracker", "forkserver", "spawner") if f".{name} import main" in command)
-        self.send([Hello(role, settings.name, os.getpid(), next(helpers, ""))])  # type: ignore[arg-type]
+        self.send([Hello(role, settings.name, os.getpid(), helper or _multiprocessing_helper())])
 
     def send(self, messages: Iterable[Message]) -> None:
         _sendall(self.socket, to_lines(messages))
@@ -50,6 +48,12 @@ class Link:
                 self._lines.extend(lines)
                 self._rest = [rest]
         return _decode(self._lines.popleft())
+
+
+def _multiprocessing_helper() -> Helper:
+    command = " ".join(sys.orig_argv)
+    names: list[Helper] = ["resource_tracker", "forkserver"]
+    return next((name for name in names if f".{name} import main" in command), "")
 
 
 class ProcessClock(ABC):

@@ -41,7 +41,7 @@ class LoopWatch:
         self.turns = 0
         self.progress = Progress.UNKNOWN
         self.read_clock = self.has_given_way = False
-        self._activity, self._readings, self._polls, self._has_polled = -1, 0, 0, False
+        self._activity, self._readings, self._polls = -1, 0, 0
         self._before: list[Fingerprint] = []
 
     @property
@@ -51,7 +51,7 @@ class LoopWatch:
     def look(self, frame: FrameType, activity: int, clock_readings: int, polls: int = 0) -> Progress:
         """`activity` changes when the thread waits, or gets something from outside."""
         self.read_clock, self._readings = clock_readings != self._readings, clock_readings
-        self._has_polled, self._polls = polls != self._polls and not self.awaits, polls
+        has_polled, self._polls = polls != self._polls and not self.awaits, polls
         if activity != self._activity:
             self._activity, self._before, self.turns, self.progress = activity, [], 0, Progress.UNKNOWN
             self.interval, self.has_given_way = _intervals.get(self._loop, FIRST_INTERVAL), False
@@ -61,7 +61,7 @@ class LoopWatch:
             self.progress = Progress.COMPUTING
         else:
             before, self._before = self._before, self._fingerprints(frame)
-            self.progress = self._compare(frame, before, self._before) if before else Progress.UNKNOWN
+            self.progress = self._compare(frame, before, self._before, has_polled) if before else Progress.UNKNOWN
         if self.progress is Progress.STUCK:
             self.interval = _intervals[self._loop] = FIRST_INTERVAL
         elif self.progress is not Progress.UNKNOWN:
@@ -81,14 +81,16 @@ class LoopWatch:
             for paths in groups
         ]
 
-    def _compare(self, frame: FrameType, before: list[Fingerprint], now: list[Fingerprint]) -> Progress:
+    def _compare(
+        self, frame: FrameType, before: list[Fingerprint], now: list[Fingerprint], has_polled: bool
+    ) -> Progress:
         rest_same, calls_same, *same = (old.parts == new.parts for old, new in zip(before, now, strict=True))
         self.may_raise = self._has_calls and not (calls_same and now[1].complete)  # equal inputs end in equal ways
         same = [is_same and paths is not None for is_same, paths in zip(same, self._exits, strict=True)]
         if same and not any(same):
             return Progress.COMPUTING
         # Large data may change unseen, but a loop that shows no change and polls files in vain is waiting for them.
-        if self._has_polled and rest_same and calls_same and all(same):
+        if has_polled and rest_same and calls_same and all(same):
             return Progress.STUCK
         if not all(same) or not all(exit.complete for exit in now[2:]):
             return Progress.POLLING

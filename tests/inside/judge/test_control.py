@@ -43,7 +43,7 @@ well_formed = st.one_of(
     st.just(Call(1, True, "job", "")),
     st.builds(Idle, st.none() | numbers, st.booleans(), st.booleans(), st.just(1), numbers, can_go_on=st.booleans()),
     st.builds(Abandon, numbers),
-    st.builds(Computed, numbers),
+    st.builds(Computed, numbers, numbers),
     st.builds(Hello, st.sampled_from(["control", "monitor", "probe"]), payloads, numbers),
     *(st.builds(kind, payloads) for kind in (Mark, Report, RealTimer)),
     st.sampled_from([Began(), Starting()]),

@@ -29,7 +29,6 @@ class ForkedProgram(Program):
         self._server, self._output = socket.socket(fileno=os.dup(zygote[0])), zygote[1]
         self._helpers: list[int] = []
         super().__init__(language, load, resources, why_no_simulation(zygote[0]))
-        resources.clock_page[0] = 0  # modules read the clock as they are preloaded, and must not see an earlier call's
         self._server.sendall(json.dumps(language.environment(self._settings)).encode() + b"\n")
         self._server_reply()  # its start is the grader's time, and its failure the grader's
         self._read_output()

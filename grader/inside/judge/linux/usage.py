@@ -17,7 +17,7 @@ STARVED_SHARE = 0.1
 
 # A manifest's CPU seconds are those of a machine on which `slowdown` takes this long.
 REFERENCE_SECONDS = 0.02
-SECONDS_PER_CHECK = 20e-9  # of the instrumentation, on that machine
+SECONDS_PER_CHECK, SECONDS_PER_POLL = 20e-9, 4e-6  # of the instrumentation, on that machine
 MAX_START_SECONDS, MAX_EXCUSED_STARTS = 0.5, 64
 
 
@@ -63,7 +63,7 @@ class UsageLimits:
     def _exceeds_cpu(self) -> bool:
         limit = self._allowed.cpu_seconds
         starts = sum(min(seconds, MAX_START_SECONDS * slowdown()) for seconds in self._starts)
-        instrumentation = min(limit, self._record.checks * SECONDS_PER_CHECK)
+        instrumentation = min(limit, self._record.checks * SECONDS_PER_CHECK + self._record.polls * SECONDS_PER_POLL)
         return self._record.cpu_seconds - starts > (limit + instrumentation) * slowdown()
 
     def _exceeds_memory(self, processes: list[int], estimate: int) -> bool:

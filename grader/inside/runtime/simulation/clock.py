@@ -55,7 +55,7 @@ class SimulatedClock(ProcessClock):
 
     def join(self, origin: list[Place]) -> Welcome:
         """Returns in this process's first turn."""
-        self._links = [Link("control")]
+        self._links = [Link("control", "spawner" if self.spawner.is_forking else "")]
         self._outbox, self.alarm, self.has_joined = [], None, True
         self._ids = itertools.count()
         self._calls: dict[int, tuple[Callable[[Reply], object], Thread | None]] = {}

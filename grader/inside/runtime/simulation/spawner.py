@@ -34,6 +34,7 @@ class Spawner:
     def __init__(self, clock: "SimulatedClock") -> None:
         self._clock = clock
         self._pid = self._owner = 0
+        self.is_forking = False  # then the child that joins is the spawner itself
 
     def start(self) -> None:
         """For the caller's process, before it imports the submission."""
@@ -41,14 +42,16 @@ class Spawner:
             return
         loader.compiled()
         self._socket, theirs = _socket.socketpair(_socket.AF_UNIX, _socket.SOCK_SEQPACKET)
-        command, sys.orig_argv = sys.orig_argv, [sys.executable, "-c", f"from {__name__} import main"]  # see link.py
-        if not (pid := os.fork()):
+        self.is_forking = True
+        pid = os.fork()
+        self.is_forking = False
+        if not pid:
             try:
                 self._socket.close()
                 self._serve(theirs)
             finally:
                 os._exit(1)
-        sys.orig_argv, self._pid, self._owner = command, pid, os.getpid()
+        self._pid, self._owner = pid, os.getpid()
         theirs.close()
         replace_function(sys.modules["multiprocessing.util"], "spawnv_passfds", self._spawn)
 

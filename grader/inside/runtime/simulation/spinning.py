@@ -22,8 +22,7 @@ MIN_SLEEP = 50  # Linux's timer slack
 TURNS_BEFORE_GIVING_WAY = 100_000  # to other threads, which costs no time
 TURNS_BETWEEN_EVENTS = 2000
 TURNS_PER_PAUSE = 5
-CHECKS_PER_REPORT = 200_000
-CHECKS_PER_POLL = 200  # what our own locks add to a loop that keeps asking, and is not the student's CPU time
+CHECKS_PER_REPORT, POLLS_PER_REPORT = 200_000, 1000
 
 
 class Spinner:
@@ -59,7 +58,7 @@ class Spinner:
         scheduler.wait(me, deadline, lambda: scheduler.version != version, progress=progress)
 
 
-_unreported_checks = 0
+_unreported = Computed(0, 0)
 
 
 def _spinner_of(me: Thread) -> Spinner:
@@ -113,11 +112,9 @@ def loop(number: int, watch: LoopWatch | None) -> tuple[int, LoopWatch]:
     watch = watch or LoopWatch(compiled().loops[number])
     if not (me := scheduler.current()):
         return watch.interval, watch
-    _count(watch.interval * watch.checks_per_turn)
     spinner, was, turns = _spinner_of(me), watch.progress, watch.interval
     progress = watch.look(sys._getframe(1), me.activity - spinner.own_waits, spinner.all_readings, me.polls)
-    if progress is Progress.POLLING:
-        _count(turns * CHECKS_PER_POLL)
+    _count(turns * watch.checks_per_turn, turns if progress is Progress.POLLING else 0)
     me.has_spun |= progress is Progress.STUCK and not watch.awaits
     if progress is Progress.UNKNOWN:
         pass
@@ -148,12 +145,12 @@ def loop(number: int, watch: LoopWatch | None) -> tuple[int, LoopWatch]:
     return watch.interval, watch
 
 
-def _count(made: int) -> None:
-    global _unreported_checks
-    _unreported_checks += made
-    if _unreported_checks >= CHECKS_PER_REPORT:
-        link.clock.send(Computed(_unreported_checks))
-        _unreported_checks = 0
+def _count(checks: int, polls: int) -> None:
+    global _unreported
+    _unreported = Computed(_unreported.checks + checks, _unreported.polls + polls)
+    if _unreported.checks >= CHECKS_PER_REPORT or _unreported.polls >= POLLS_PER_REPORT:
+        link.clock.send(_unreported)
+        _unreported = Computed(0, 0)
 
 
 def install() -> None:
