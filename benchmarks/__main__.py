@@ -28,7 +28,8 @@ RUNAWAYS = {
     "`while True: pass`": "def crunch_all(jobs):\n    while True: pass\n",
     "an endless count": "def crunch_all(jobs):\n    n = 0\n    while True: n += 1\n",
     "a loop that never advances": "def crunch_all(jobs):\n    i = n = 0\n    while i < 9: n += len(jobs[:i])\n",
-    "a count that might end": "def crunch_all(jobs):\n    n = 0\n    while n >= 0: n += 1\n",
+    "a count that goes the wrong way": "def crunch_all(jobs):\n    n = 0\n    while n >= 0: n += 1\n",
+    "a count that steps over its end": "def crunch_all(jobs):\n    n = 0\n    while n != 7: n += 2\n",
     "endless sleeps": "import time\ndef crunch_all(jobs):\n    while True: time.sleep(0.01)\n",
 }
 SOLUTIONS = ROOT / "solutions"

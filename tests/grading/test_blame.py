@@ -115,8 +115,17 @@ def test_a_return_that_leaves_a_lock_held_is_blamed():
     assert finding_of(result_of(source, suite)).line == 6
 
 
-def test_a_loop_that_forgets_to_advance_is_seen_to_be_endless():
-    source = "def main(words):\n    at = total = 0\n    while at < len(words):\n        total += len(words[at])"
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "while at < len(words): total += len(words[at])",
+        "while at >= 0: at += 1",
+        "while len(words) > at: at -= 1",
+        "while words and 0 <= total: total += 0.5",
+    ],
+)
+def test_a_loop_that_does_not_advance_or_goes_the_wrong_way_is_seen_to_be_endless(loop):
+    source = f"def main(words):\n    at = total = 0\n    {loop}"
     finding = finding_of(
         result_of(source, "def test_it(submission):\n    assert submission.call('main', ['a']).result")
     )

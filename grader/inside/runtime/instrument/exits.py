@@ -1,7 +1,7 @@
 """What the end of a loop depends on. runtime/loops.py watches those values while the loop runs."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 Path = tuple[str, ...]
@@ -9,13 +9,14 @@ Loop = ast.While | ast.For | ast.AsyncFor
 _OWN_SCOPE = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
-def describe_loop(loop: Loop, in_try: bool) -> tuple[Any, ...]:
+def describe_loop(loop: Loop, in_try: bool, is_local: Callable[[ast.expr], bool]) -> tuple[Any, ...]:
     """Returns the paths of each exit, those of its other calls, all others, derived names, whether it calls and awaits.
 
     An exit is None if it comes nearer on every turn, as the end of a `for` does.
     """
     tests = [loop.test] if isinstance(loop, ast.While) else []
-    conditions, sources, unconditional = list(tests), dict[Path, set[Path]](), False
+    conditions = [part for test in tests for part in _can_end(test, loop, is_local)]
+    sources, unconditional = dict[Path, set[Path]](), False
     nodes = list(_walk([*tests, *loop.body], [], False))
     for node, guards, in_inner_loop in nodes:
         if isinstance(node, ast.Return | ast.Raise) or (isinstance(node, ast.Break) and not in_inner_loop):
@@ -55,6 +56,28 @@ def describe_loop(loop: Loop, in_try: bool) -> tuple[Any, ...]:
         bool(calls),
         awaits,
     )
+
+
+def _can_end(test: ast.expr, loop: Loop, is_local: Callable[[ast.expr], bool]) -> list[ast.expr]:
+    """The parts of a `while` test that can make it false. A counter that only moves away from its bound cannot."""
+    match test:
+        case ast.BoolOp(op=ast.And(), values=values):
+            return [part for value in values for part in _can_end(value, loop, is_local)]
+        case ast.Compare(left=left, ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as op], comparators=[right]):
+            low, high = (left, right) if isinstance(op, ast.Lt | ast.LtE) else (right, left)
+            for counter, step, bound in ((low, ast.Sub, high), (high, ast.Add, low)):
+                if is_local(counter) and _only_steps(counter, step, loop):
+                    return [bound]
+    return [test]
+
+
+def _only_steps(counter: Any, operator: type, loop: Loop) -> bool:
+    """Whether the loop changes that variable, and only by that operator with a literal, which is never negative."""
+    nodes = list(ast.walk(loop))
+    writes = {n for n in nodes if isinstance(n, ast.Name) and n.id == counter.id and not isinstance(n.ctx, ast.Load)}
+    updates = (node for node in nodes if isinstance(node, ast.AugAssign) and isinstance(node.op, operator))
+    numbers = (each for each in updates if type(getattr(each.value, "value", None)) in (int, float))
+    return bool(writes) and writes <= {each.target for each in numbers}
 
 
 def _walk(

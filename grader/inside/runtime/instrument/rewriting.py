@@ -84,7 +84,7 @@ class _Rewriter:
         if isinstance(node, _SIMPLE):
             return [node if self._in_class_body else self._guarded(node, self._watch_statement)]
         is_loop = isinstance(node, Loop) and not self._in_class_body
-        loop, guards = describe_loop(node, self._in_try) if is_loop else (), len(self._compiled.budgets)
+        loop, guards = describe_loop(node, self._in_try, self._is_local) if is_loop else (), len(self._compiled.budgets)
         if not self._in_class_body:
             self._header(node)
         in_try, self._in_try = self._in_try, self._in_try or hasattr(node, "handlers") or _suppresses(node)

@@ -143,6 +143,35 @@ def draining_a_queue(limit):
     return total
 
 
+def two_steps_back_and_three_forward(limit):
+    total = number = 0
+    while number < limit:
+        total += number
+        number -= 2
+        number += 3
+    return total
+
+
+def by_a_negative_step(limit):
+    total = number = 0
+    while number < limit:
+        total += number
+        number -= -1
+    return total
+
+
+def with_a_counter_that_a_function_moves_too(limit):
+    def forward():
+        nonlocal number, total
+        total, number = total + number, number + 2
+
+    total = number = 0
+    while number < limit:
+        forward()
+        number -= 1
+    return total
+
+
 def _numbers():
     number = 0
     while True:
