@@ -1,9 +1,8 @@
 """What the methods and functions of the standard library do to the containers that they are given."""
 
 from array import array
-from collections import Counter, OrderedDict, defaultdict, deque
+from collections import OrderedDict, deque
 
-MAPPINGS = frozenset({dict, defaultdict, OrderedDict, Counter})
 SEQUENCES = frozenset({list, deque, bytearray, array})
 VIEWS = frozenset(type(view) for each in ({}, OrderedDict()) for view in (each.keys(), each.values(), each.items()))  # type: ignore[var-annotated]
 
