@@ -1,5 +1,6 @@
 """Calls source text through a real judge, in this process, as a suite would."""
 
+import os
 import tempfile
 import textwrap
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ from grader.submission.files import Submission
 
 
 def seeded(examples):
+    """GRADE_TESTS_EXAMPLES multiplies the number, for a longer search."""
+    examples *= int(os.environ.get("GRADE_TESTS_EXAMPLES", 1))
     return settings(
         max_examples=examples, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
     )

@@ -1,8 +1,9 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.inside.judge.cores import Cores, Job
+from tests.calling import seeded
 from tests.inside.judge.test_clock import ManualClock
 
 
@@ -28,7 +29,7 @@ def test_processes_share_the_cores_and_threads_share_one(jobs, ends):
     assert finish_times(jobs) == ends
 
 
-@settings(derandomize=True, database=None)
+@seeded(100)
 @given(st.lists(st.tuples(st.integers(1, 9), st.integers(0, 10**6)), min_size=1, max_size=20))
 def test_no_work_is_free_and_no_core_idles(jobs):
     total = sum(ticks for _, ticks in jobs)
