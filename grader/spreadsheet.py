@@ -1,6 +1,5 @@
 """Reading tables as people save them, and writing tables that Excel opens without changing them."""
 
-import codecs
 import csv
 import io
 import re
@@ -11,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from grader.errors import UsageError
+from grader.storage import encoding_of
 
 MAX_BYTES = 32 * 1024 * 1024
 MAX_CELLS = 5_000_000
@@ -22,6 +22,8 @@ _GROUPED_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[.,\s'])\d{3}((?P=grou
 _DECIMAL_OR_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 # Formulas; what Excel would rewrite (007, a long id, 1E5, 3-4); and the guard itself, so it can be undone.
 _NEEDS_GUARD = re.compile(r"\s*[=+\-@]|['\t\r]|(0\d+|\d{12,}|\d+[eE][+-]?\d+|\d\d?[-/]\d{1,4})\Z")
+# A spreadsheet may also split a line at these: LibreOffice by default, and Excel where the decimal mark is a comma.
+_NEEDS_INNER_GUARD = re.compile(r"(?<=[;\t])(?=[=+\-@'\"])")
 
 
 class Row(msgspec.Struct, frozen=True):
@@ -96,10 +98,8 @@ def _read_text(path: Path) -> str:
         raise UsageError(f"{path}: {error.strerror}; check the path") from error
     if len(content) > MAX_BYTES:
         raise UsageError(f"{path}: larger than {MAX_BYTES >> 20} MiB; remove the columns that are not needed")
-    # Blackboard's tab-separated export is UTF-16 with a byte-order mark.
-    encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        return content.decode(encoding)
+        return content.decode(encoding_of(content))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{path}, line {line}: not UTF-8 text; {_SAVE_AS}") from error
@@ -141,13 +141,15 @@ def parse_number(text: str) -> float:
 
 
 def guard(text: str) -> str:
-    """The text, behind an apostrophe if a spreadsheet would run it or rewrite it."""
+    """The text, with an apostrophe before each part that a spreadsheet would run or rewrite."""
+    text = _NEEDS_INNER_GUARD.sub("'", text)
     return f"'{text}" if _NEEDS_GUARD.match(text) else text
 
 
 def unguard(cell: str) -> str:
     """The text that `guard` turned into this cell."""
-    return cell[1:] if guard(cell[1:]) == cell else cell
+    text = re.sub(r"(?:\A|(?<=[;\t]))'", "", cell)
+    return text if guard(text) == cell else cell
 
 
 def csv_text(rows: Iterable[Sequence[str | float | None]], *, quote_all: bool = False) -> str:

@@ -1,5 +1,6 @@
 """Writing files so that a crash leaves the old content or the new, and naming content by its hash."""
 
+import codecs
 import hashlib
 import os
 from collections.abc import Iterator, Mapping
@@ -46,6 +47,11 @@ def read_tree(folder: Path) -> dict[str, bytes]:
 def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         write_atomically(folder / name, content)
+
+
+def encoding_of(content: bytes) -> str:
+    """Blackboard's tab-separated export and PowerShell's `>` write UTF-16 with a byte-order mark."""
+    return "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
 
 
 def fingerprint(value: object) -> str:

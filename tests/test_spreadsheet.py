@@ -98,3 +98,11 @@ def test_no_cell_is_a_formula_and_every_cell_comes_back(row):
     (cells,) = csv.reader(io.StringIO(excel_csv([row]).decode("utf-8-sig"), newline=""))
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
     assert [unguard(cell) for cell in cells] == row
+
+
+@pytest.mark.parametrize("delimiter", ";\t")
+@pytest.mark.parametrize("formula", ["=1+1", "@x", '"=1+1"'])
+def test_no_cell_is_a_formula_for_a_spreadsheet_that_splits_elsewhere(delimiter, formula):
+    text = excel_csv([["ann", f"Not used: x{delimiter}{formula}{delimiter}.txt"]]).decode("utf-8-sig")
+    (cells,) = csv.reader([text], delimiter=delimiter)
+    assert not any(cell.startswith(tuple("=+-@")) for cell in cells)

@@ -23,7 +23,7 @@ def read_equivalents(path: Path) -> list[Equivalent]:
         return []
     try:
         return msgspec.convert(yaml.load(path.read_bytes(), yaml.CSafeLoader) or [], list[Equivalent])
-    except (OSError, yaml.YAMLError, msgspec.ValidationError) as error:
+    except (OSError, ValueError, yaml.YAMLError, msgspec.ValidationError) as error:
         raise CourseError(
             f"{path}: {' '.join(str(error).split())}. Each entry has `- reference:`, `mutant:` and `reason:`. "
             "Put a reason in quotes if it has a colon or begins with a symbol."

@@ -8,7 +8,7 @@ from grader.course.manifest import Check, lies_in, read_manifest
 from grader.errors import CourseError, UsageError
 from grader.file_names import project_paths
 from grader.points import Points, as_points, sum_points
-from grader.storage import content_hash, read_tree
+from grader.storage import content_hash, encoding_of, read_tree
 
 MANIFEST = "exercise.yaml"
 LESSON = "lesson.md"
@@ -111,10 +111,8 @@ class Exercise:
     @property
     def requirements(self) -> str:
         """The allowed packages and the pins of what they depend on, as a pip requirements file."""
-        lines = [
-            *self.manifest.packages.values(),
-            *self.files.get(PINS, b"").decode("utf-8-sig").splitlines(),
-        ]
+        pins = self.files.get(PINS, b"")
+        lines = [*self.manifest.packages.values(), *pins.decode(encoding_of(pins), "replace").splitlines()]
         return "\n".join(sorted({line.partition("#")[0].strip() for line in lines} - {""}))
 
     @cached_property

@@ -153,6 +153,6 @@ def lies_in(path: str, files_and_folders: Iterable[str]) -> bool:
 def read_manifest(path: Path) -> Manifest:
     try:
         return msgspec.convert(yaml.load(path.read_bytes(), yaml.CSafeLoader), Manifest)
-    except (OSError, yaml.YAMLError, msgspec.ValidationError) as error:
+    except (OSError, ValueError, yaml.YAMLError, msgspec.ValidationError) as error:
         problem = " ".join(str(error).replace("`$.", "`").split())
         raise CourseError(f"{path}: {problem}. Fix the manifest; docs/suites.md lists its fields.") from None

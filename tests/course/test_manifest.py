@@ -22,6 +22,7 @@ from tests.answers import RIGHT, copy_course, edit, write
         ("file: cruncher.py", "file: ../cruncher.py", "`file`"),
         ("file: cruncher.py", "file: other.py", "other.py is missing"),
         ("checks:", "checks: [", "line"),
+        ("entry: crunch_all", "entry: 2031-02-30", "day"),
         ("provides:", "packages: {numpy: numpy}\nprovides:", "packages"),
     ],
 )
@@ -46,6 +47,12 @@ def test_a_bad_suite_is_neither_a_zero_nor_a_pass(cli, tmp_path, old, new, words
     edit(copy_course(tmp_path / "course") / "exercises/ex3/test_hidden.py", old, new)
     done = cli("ex3", write(tmp_path / "a.py", RIGHT), "--course", "course", "--sandbox", "local", "--json")
     assert (done.returncode, done.stdout) == (2, "") and words in done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+def test_pins_are_read_as_windows_saves_them(tmp_path, encoding):
+    (copy_course(tmp_path) / "exercises/ex3/requirements.txt").write_bytes("idna==3.7  # é\r\n".encode(encoding))
+    assert "idna==3.7" in Course(tmp_path).exercise("ex3").requirements.split("\n")
 
 
 def test_each_lesson_states_the_points_of_each_check():
