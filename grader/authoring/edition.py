@@ -12,7 +12,7 @@ import yaml
 from grader.course.course import Course
 from grader.course.exercise import DRIVER, MANIFEST, PINS, SECRET_SUITE, SUITE, Exercise
 from grader.course.public_driver import public_driver
-from grader.errors import UsageError
+from grader.errors import CourseError, UsageError
 from grader.points import as_points
 from grader.storage import write_atomically, write_tree
 
@@ -27,6 +27,9 @@ class _Record(msgspec.Struct):
 
 
 def released_files(exercise: Exercise) -> dict[str, bytes]:
+    for name in (SECRET_SUITE, MANIFEST):
+        if name in exercise.manifest.test_files:
+            raise CourseError(f"{exercise.folder / MANIFEST} hands {name} to students. Take it out of `test_files`.")
     files = {**exercise.starter_files, SUITE: exercise.files[SUITE], MANIFEST: _released_manifest(exercise)}
     files |= {name: exercise.files[name] for name in exercise.manifest.test_files}
     if PINS in exercise.files:
@@ -63,7 +66,7 @@ def _earlier_files(folder: Path) -> set[str]:
         return set()
     try:
         return set(msgspec.json.decode((folder / RECORD).read_bytes(), type=_Record).files)
-    except msgspec.DecodeError as error:
+    except (UnicodeDecodeError, msgspec.DecodeError) as error:
         raise UsageError(f"{folder / RECORD} is not from `grade release` ({error}). Give a new folder.") from None
 
 

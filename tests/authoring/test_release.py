@@ -65,6 +65,14 @@ def test_a_secret_test_in_the_wrong_file_is_not_released(cli, course, exercise, 
     assert not (tmp_path / "edition").exists()
 
 
+@pytest.mark.parametrize("name", ["test_secret.py", "exercise.yaml"])
+def test_secret_checks_are_not_released_as_test_files(course, exercise, tmp_path, name):
+    edit(exercise / "exercise.yaml", "hints:", f"ordinary: true\ntest_files: [test_hidden.py, {name}]\nhints:")
+    with pytest.raises(UsageError, match=f"{name}.*`test_files`"):
+        release(course, tmp_path / "edition")
+    assert not (tmp_path / "edition").exists()
+
+
 def test_a_release_refreshes_an_edition_and_leaves_other_files(course, exercise, tmp_path):
     add_exercise(course, "dropped", [])
     edition = release(course, tmp_path / "edition")
