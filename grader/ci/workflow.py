@@ -52,4 +52,5 @@ def _keep_marker_out_of_git(ignore_file: Path) -> None:
     """Each student's `grade init` writes a marker of their own."""
     rules = ignore_file.read_bytes() if ignore_file.exists() else b""
     if MARKER.encode() not in rules.split():
-        write_atomically(ignore_file, b"".join([rules, b"\n" if rules[-1:].strip() else b"", MARKER.encode(), b"\n"]))
+        line_break = b"\n" if rules and not rules.endswith(b"\n") else b""
+        write_atomically(ignore_file, rules + line_break + MARKER.encode() + b"\n")

@@ -138,10 +138,10 @@ def test_init_invents_no_address_and_then_writes_nothing(cli, tmp_path, options)
 
 
 def test_init_keeps_the_workspaces_marker_out_of_git(cli, repo):
-    (repo.folder / ".gitignore").write_bytes(b"*.log")
+    (repo.folder / ".gitignore").write_bytes(b"*.log ")
     for _ in range(2):
         cli("init", ".", "--ci=github", f"--grader={SOURCE}", cwd=repo.folder)
-    assert (repo.folder / ".gitignore").read_text() == "*.log\n.grade-workspace\n"
+    assert (repo.folder / ".gitignore").read_text() == "*.log \n.grade-workspace\n"
 
 
 def test_init_never_overwrites_a_workflow(cli, repo):
