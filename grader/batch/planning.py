@@ -15,6 +15,7 @@ from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.grading.scenario import new_seed
 from grader.intake import Wanted, stub_key, wanted_for
+from grader.report.text import harmless
 from grader.submission.courses import describe_course, is_bundled, refuse_inside_another_course
 from grader.suggestions import did_you_mean
 
@@ -107,7 +108,7 @@ def choose_exercises(term: Term, course: CourseInUse, found: Survey, uploading: 
 def plan_run(batch: Batch, course: CourseInUse, choice: Choice) -> Plan:
     term, notes = deepcopy(batch.term), []
     if course.named:
-        term.named_course, term.course = True, str(course.named.folder)
+        term.named_course, term.course = True, harmless(str(course.named.folder))
     for exercise in course.exercises.values():
         for name, content in exercise.stub_files.items():
             if content not in (versions := term.stubs.setdefault(stub_key(exercise, name), [])):

@@ -44,7 +44,7 @@ def read_stored(path: Path, kind: type[Stored], versioned: bool = False) -> Stor
         if versioned and msgspec.json.decode(content, type=_Versioned).format > FORMAT:
             raise UsageError(f"{path} was written by a later release of grade. Upgrade grade to open it.")
         return msgspec.json.decode(content, type=kind)
-    except msgspec.DecodeError as error:
+    except (UnicodeDecodeError, msgspec.DecodeError) as error:
         raise UsageError(f"{path} is not as `grade batch` wrote it ({error}). Restore it from a backup.") from None
 
 

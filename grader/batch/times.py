@@ -28,7 +28,7 @@ def parse_time(text: str) -> datetime:
             raise ValueError(f"in {text!r}, either number could be the month; {_ADVICE}")
         try:
             return datetime.combine(datetime(*readings.pop()), _time_of_day(clock) if clock else END_OF_DAY)
-        except ValueError:
+        except (ValueError, OverflowError):
             pass
     raise ValueError(f"{text[:MAX_LENGTH]!r} is not a date that can be read; {_ADVICE}")
 

@@ -87,6 +87,8 @@ def command(
         raise UsageError("--column, --column-max, --overwrite and --zero-missing need --gradebook EXPORT.csv.")
     if student is not None and not student.strip():
         raise UsageError("--student needs an id, as grades.csv shows it.")
+    # Bytes that are not UTF-8 are spelt out, as they are in the name of a student's folder.
+    student = student and student.encode(errors="surrogateescape").decode(errors="backslashreplace")
     deadline = DeadlineOptions(due, timezone, late_penalty, no_due)
     request = run.Request(source, student, upload=upload, deadline=deadline, **options)
     if dry_run:

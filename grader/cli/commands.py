@@ -78,7 +78,8 @@ def report_failure(error: Exception) -> int:
     if isinstance(error, GradeError):
         announce(f"Error: {error}")
         return error.exit_status
-    if isinstance(error, OSError):
+    # Before Python 3.13, pathlib raises a RuntimeError for a loop of links.
+    if isinstance(error, OSError) or (isinstance(error, RuntimeError) and str(error).startswith("Symlink loop")):
         announce(f"Error: {error}. Check the path, its permissions and the free disk space, then try again.")
     elif module := _missing_dependency(error):
         announce(f"Error: grade needs the module {module}, which is not installed. Install grade again with pip.")

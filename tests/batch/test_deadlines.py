@@ -48,7 +48,10 @@ def test_other_spellings(text, expected):
 
 @pytest.mark.parametrize(
     "text",
-    ["3/4/2031", "3/14/31", "2031-02-30", "2031-03-04 25:00", "2031-03-04 23:59 CET", "Friday", "", "4 März 2031"],
+    [
+        *["3/4/2031", "3/14/31", "2031-02-30", "2031-03-04 25:00", "2031-03-04 23:59 CET", "Friday", ""],
+        *["4 März 2031", "2031-03-20310304235900"],
+    ],
 )
 def test_a_time_that_would_be_a_guess_is_refused(text):
     with pytest.raises(ValueError, match="write it like"):

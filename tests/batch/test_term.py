@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -173,3 +174,9 @@ def test_another_moodle_assignment_is_not_merged(batch, zipped, tmp_path):
     batch(download(10))
     assert list(batch(download(20), status=2)) == ["10", "11"] and "another assignment" in batch.done.stderr
     assert list(batch(write(tmp_path / "cruncher.py", THREADS), "--student", "student beta")) == ["10", "11"]
+
+
+def test_a_student_and_a_course_may_have_names_that_are_not_utf8(batch, tmp_path):
+    course = copy_course(tmp_path / os.fsdecode(b"cours\xe9"))
+    rows = batch(write(tmp_path / "cruncher.py", RIGHT), "--student", os.fsdecode(b"ren\xe9"), "--course", course)
+    assert rows["ren\\xe9"]["status"] == "graded"

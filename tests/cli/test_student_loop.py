@@ -222,3 +222,9 @@ def test_full_marks_lead_on(cli, work):
     first = report("one", RIGHT)
     assert first.index("10/10") < first.index("Adding") < first.index("grade quiz one") < first.index("Next: two")
     assert "Every exercise has full marks" in report("two", RIGHT)
+
+
+def test_a_link_to_itself_is_a_bad_path_and_no_fault_in_grade(cli, tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    done = cli("init", "loop")
+    assert "Check the path" in done.stderr and "Traceback" not in done.stderr
