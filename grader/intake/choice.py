@@ -82,6 +82,7 @@ def choose(python: Mapping[str, bytes], others: Sequence[str], data: Files, want
         if answer.submission and file not in _endings(answer.path):
             notes.append(f"{id}: took {answer.path} as {file}.")
 
+    paths |= {path for path in python.keys() - paths if _is_misnamed_answer(path, python[path], wanted)}
     left_out = {path for path in paths - used if path.startswith(course_folders)}
     if left_out:
         notes.append(f"Left out as the course's own files: {listed(left_out, 3)}.")
@@ -108,6 +109,12 @@ def _without_course(files: Files, main: str, ids: list[str]) -> Files:
     folders = folders_of_clones(files.sizes, ids, ["exercises", "solutions", *GRADERS_OWN_FOLDERS])
     of_course = tuple(folder for folder in folders if not main.startswith(folder))
     return files.without(lambda path: path.startswith(of_course))
+
+
+def _is_misnamed_answer(path: str, source: bytes, wanted: Sequence[Wanted]) -> bool:
+    """Whether a file with the name of one of the course's defines an entry that the course's file does not."""
+    originals = [one.course_files[name] for one in wanted for name in _endings(path) if name in one.course_files]
+    return any(one.is_defined_in(source) and not any(map(one.is_defined_in, originals)) for one in wanted)
 
 
 def _also_defines(source: bytes, exercise: Wanted, fits: list[Wanted]) -> bool:

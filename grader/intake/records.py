@@ -21,7 +21,7 @@ class Wanted(Struct, frozen=True):
     entry: str  # the function or class that an answer defines
     stub: bytes
     earlier_stubs: list[bytes] = []
-    course_files: frozenset[str] = frozenset()  # paths of the exercise's other files, which answer nothing
+    course_files: dict[str, bytes] = {}  # the exercise's other files, which answer nothing
     packages: frozenset[str] = frozenset()  # import names
     asked: bool = False  # whether it is known to be the one that is graded, and not another with the same entry
     project: Project | None = None
@@ -63,7 +63,7 @@ def wanted_for(
             one.manifest.entry,
             one.stub,
             [stub for stub in (earlier_stubs or {}).get(one.id, []) if stub != one.stub],
-            frozenset(one.files.keys() - one.stub_files.keys()),
+            {name: content for name, content in one.files.items() if name not in one.stub_files},
             frozenset(one.manifest.packages),
             one.id in asked,
             project_of(one, stub_versions(one, earlier_stubs or {})),

@@ -118,9 +118,18 @@ def test_exercises_that_look_alike_are_told_apart_by_folder(tmp_path):
     assert "any of a, b" in read_one(tmp_path, {"fetcher.py": work()}, twins).answers["a"].review
 
 
+@pytest.mark.parametrize("beside", [{}, {"fetcher.py": STUB}])
+def test_an_answer_with_the_name_of_a_course_file_needs_review(tmp_path, beside):
+    wanted = [Wanted("ex1", "fetcher.py", "fetch_all", STUB, course_files={"driver.py": b"", "slow.py": STUB})]
+    one = read_one(tmp_path, beside | {"driver.py": work()}, wanted)
+    assert "driver.py" in one.review and "driver.py" in one.unread["ex1"].review
+    one = read_one(tmp_path, beside | {"driver.py": b"x = 1", "slow.py": STUB}, wanted)
+    assert not one.review and not one.unread
+
+
 def test_a_stub_that_imports_the_students_own_module_is_the_answer(tmp_path):
     stub = b"from workload import crunch\nimport os, store\n" + STUB
-    wanted = [Wanted("ex1", "fetcher.py", "fetch_all", stub, course_files=frozenset({"workload.py"}))]
+    wanted = [Wanted("ex1", "fetcher.py", "fetch_all", stub, course_files={"workload.py": b""})]
     answer = read_one(tmp_path, {"fetcher.py": stub, "store.py": work()}, wanted).answers["ex1"]
     assert (answer.untouched, answer.submission.files) == (False, {"fetcher.py": stub, "store.py": work()})
     assert read_one(tmp_path, {"fetcher.py": stub, "workload.py": b"x = 1"}, wanted).answers["ex1"].untouched
