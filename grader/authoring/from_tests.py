@@ -20,7 +20,7 @@ from grader.grading.session import Session
 from grader.grading.suite import list_tests
 from grader.sandbox.choice import plan_sandbox
 from grader.storage import write_tree
-from grader.submission.files import Submission, read_submission
+from grader.submission.files import Submission, read_submission, top_module
 from grader.wording import Announce
 
 MAX_CASES = 20  # a test with more parameters is one check
@@ -36,7 +36,7 @@ def from_tests(name: str, tests: Path, stub: Path, reference: Path, announce: An
     test_files = _without(read_submission(tests).helpers, file, stub.name, reference.name, *provides, *own_helpers)
     if (conftest := tests.with_name("conftest.py")).is_file():
         test_files[conftest.name] = conftest.read_bytes()
-    local = {module, *(path.partition("/")[0].removesuffix(".py") for path in (*provides, *own_helpers))}
+    local = {module, *map(top_module, (*provides, *own_helpers))}
     fields: dict[str, Any] = {
         "title": name.replace("-", " ").replace("_", " ").capitalize(),
         "file": file,

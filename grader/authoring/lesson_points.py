@@ -56,9 +56,8 @@ def _rows(lesson: str) -> Iterator[_Rule]:
         header, *rows = (
             [cell.children[0].content for cell in row.children] for part in table.children for row in part.children
         )
-        for column in [at for at, name in enumerate(header) if name.strip("*_ ").lower() in ("points", "pts", "marks")][
-            :1
-        ]:
+        columns = [at for at, name in enumerate(header) if name.strip("*_ ").lower() in ("points", "pts", "marks")]
+        for column in columns[:1]:
             for row in rows:
                 if number := re.fullmatch(r"[*_]*(\d+(?:[.,]\d+)?)[*_]*(?: ?(?:points?|pts?|marks?))?", row[column]):
                     yield _Rule(" ".join(row[:column] + row[column + 1 :]).strip(), float(number[1].replace(",", ".")))

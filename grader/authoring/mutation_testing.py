@@ -20,7 +20,8 @@ from grader.wording import count
 
 MUTANTS_PER_SANDBOX = 6  # enough to pay for its start, and few enough to keep every worker busy
 
-Fate = str | GradeError | None  # the id of the check that caught it, what stopped the grading, or None for full marks
+# The id of the check that caught it, what stopped the grading, or None for full marks.
+MutantResult = str | GradeError | None
 
 
 class MutationTest:
@@ -42,7 +43,7 @@ class MutationTest:
             for mutant in mutants_of(reference, given=_given_files(exercise, reference))
         ]
         answers = [mutant.answer for _, mutant in self._mutants]
-        self._fates: list[Future[list[Fate]]] = [
+        self._results: list[Future[list[MutantResult]]] = [
             executor.submit(grade_mutants, job, answers[start : start + MUTANTS_PER_SANDBOX])
             for start in range(0, len(answers), MUTANTS_PER_SANDBOX)
         ]
@@ -50,23 +51,23 @@ class MutationTest:
     def outcome(self, sound: Collection[Path]) -> tuple[str, list[Problem]]:
         """A tally, and the problems. Only the mutants of `sound` references, which have full marks, show anything."""
         marked = {(mark.reference, mark.mutant) for mark in self._marks}
-        fates = (fate for future in self._fates for fate in future.result())
+        results = (result for future in self._results for result in future.result())
         problems, unexplained = list(self._faulty_marks()), []
         caught = equivalent = total = 0
-        for (path, mutant), fate in zip(self._mutants, fates, strict=True):
+        for (path, mutant), result in zip(self._mutants, results, strict=True):
             if path not in sound:
                 continue
-            key, total, caught = (path.name, mutant.name), total + 1, caught + isinstance(fate, str)
-            if isinstance(fate, CourseError):
-                problems.append(_shown(path, mutant, f"breaks the suite, so such an answer gets no score. {fate}"))
-            elif isinstance(fate, GradeError):
-                raise type(fate)(f"While grading the mutant {mutant.name} of {path.name}: {fate}")
-            elif fate and key in marked:
-                text = f"is marked in {EQUIVALENTS}, but fails {fate}. Delete the mark, or fix the check."
+            key, total, caught = (path.name, mutant.name), total + 1, caught + isinstance(result, str)
+            if isinstance(result, CourseError):
+                problems.append(_shown(path, mutant, f"breaks the suite, so such an answer gets no score. {result}"))
+            elif isinstance(result, GradeError):
+                raise type(result)(f"While grading the mutant {mutant.name} of {path.name}: {result}")
+            elif result and key in marked:
+                text = f"is marked in {EQUIVALENTS}, but fails {result}. Delete the mark, or fix the check."
                 problems.append(_shown(path, mutant, text))
             elif key in marked:
                 equivalent += 1
-            elif not fate:
+            elif not result:
                 problems.append(_shown(path, mutant, "keeps full marks."))
                 unexplained.append(key)
         if unexplained:
@@ -92,19 +93,19 @@ class MutationTest:
             yield Problem(self._marks_file, text)
 
 
-def grade_mutants(job: worker.Job, answers: Sequence[Submission]) -> list[Fate]:
+def grade_mutants(job: worker.Job, answers: Sequence[Submission]) -> list[MutantResult]:
     """Runs in a worker. A course is trusted, so its mutants share a sandbox, until an error leaves that in doubt."""
     ((id, bundle),) = job.bundles.items()
-    exercise, waiting, fates = worker.exercise_from(id, bundle), deque(answers), list[Fate]()
+    exercise, waiting, results = worker.exercise_from(id, bundle), deque(answers), list[MutantResult]()
     while waiting:
         with worker.open_sandbox(job) as sandbox:
             try:
                 while waiting:
                     session = Session(sandbox, exercise, waiting.popleft(), real_time=False)
-                    fates.append(first_failed_check(session, bundle.seed))
+                    results.append(first_failed_check(session, bundle.seed))
             except GradeError as error:
-                fates.append(error)
-    return fates
+                results.append(error)
+    return results
 
 
 def _given_files(exercise: Exercise, reference: Submission) -> set[str]:

@@ -54,11 +54,10 @@ def check_name(course_folder: Path, name: str, commands: Collection[str]) -> Non
         raise UsageError(f"{course_folder} is a students' edition. Give --course the course that it was released from.")
 
 
-def add_exercise(course_folder: Path, name: str, commands: Collection[str], draft: Draft | None = None) -> list[Path]:
-    """Returns the files that it wrote. Without a draft, they are the template's."""
-    check_name(course_folder, name, commands)
+def add_exercise(course_folder: Path, name: str, draft: Draft) -> list[Path]:
+    """Returns the files that it wrote. `name` has passed `check_name`."""
     files: dict[str, bytes] = {}
-    for part, content in zip(("exercises", SOLUTIONS), draft or from_template(name), strict=True):
+    for part, content in zip(("exercises", SOLUTIONS), draft, strict=True):
         if os.path.lexists(course_folder / part / name):
             raise UsageError(f"{course_folder / part / name} is there already. Choose another name, or remove it.")
         files |= {f"{part}/{name}/{file}": text for file, text in sorted(content.items())}

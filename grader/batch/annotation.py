@@ -40,11 +40,8 @@ def report(id: str, title: str, grade: ExerciseGrade, for_group: bool, inline: s
         lines += [text for note in result.notes for text in _wrapped(note)]
     elif grade.status == "missing":
         lines.append("Nothing was handed in for this exercise.")
-    if (
-        not for_group
-        and grade.status != "missing"
-        and not (grade.verdict and grade.verdict.result.score == grade.score)
-    ):
+    by_the_checks = grade.verdict and grade.verdict.result.score == grade.score
+    if not for_group and grade.status != "missing" and not by_the_checks:
         why = "This score was given earlier, and it stays" if grade.held else "Staff decided the score for the checks"
         lines.append(f"{why}: {grade.score:g} / {grade.max_score:g}")
     if grade.days_late and not for_group:

@@ -141,16 +141,16 @@ class _Feedback:
 
     def _texts(self, places: Mapping[str, tuple[str, str]]) -> dict[str, bytes]:
         """Each answer begins with its report. The first also has the reports on exercises that have no file here."""
-        homeless = [id for id in self._result.exercises if all(id != exercise for exercise, _ in places.values())]
+        fileless = [id for id in self._result.exercises if all(id != exercise for exercise, _ in places.values())]
         texts = {}
         for key, (id, file) in places.items():
             submission, lines = self._submissions[id], heading(self._result, self._for_group)
             if file == submission.name:
                 inline = {name for exercise, name in places.values() if exercise == id}
                 lines += [
-                    line for each in (id, *homeless) for line in self._report(each, inline if each == id else set())
+                    line for each in (id, *fileless) for line in self._report(each, inline if each == id else set())
                 ]
-                homeless = []
+                fileless = []
             lines += ["", f"This is {file} as it was graded.", ""]
             code = annotated(submission, file, self._result.exercises[id], self._for_group)
             texts[key] = (as_comments(lines) + code).encode(errors="replace")

@@ -150,16 +150,12 @@ class Publisher:
         changes: list[Cells] = []
         for id, history in student.entries.items():
             for before, after in pairwise(history.published):
-                if before.submission != after.submission or (before.verdict, before.score) == (
-                    after.verdict,
-                    after.score,
-                ):
+                is_unchanged = (before.verdict, before.score) == (after.verdict, after.score)
+                if is_unchanged or before.submission != after.submission:
                     continue
                 old, new = (self._store.verdict(each.verdict) for each in (before, after))
-                old_score, new_score = (
-                    old.result.score if old else before.score,
-                    new.result.score if new else after.score,
-                )
+                old_score = old.result.score if old else before.score
+                new_score = new.result.score if new else after.score
                 if before.score != after.score or old_score != new_score:
                     held = after.score if after.score != new_score else None
                     checks = _changed_checks(old.result, new.result) if old and new else "unknown: a verdict is lost"

@@ -167,9 +167,9 @@ def _suggest_next_step(
 ) -> None:
     failures = [check for check, finding in distinct_failures(result) if finding.kind != SECRET_FINDING]
     if result.full_marks:
-        from grader.cli.progress import lead_on
+        from grader.cli.progress import show_next_steps
 
-        lead_on(course, exercise, recorded_in)
+        show_next_steps(course, exercise, recorded_in)
     elif failures and not verbose:
         say(f"For more, add `--check {failures[0].id}` (this check alone) or `-v` (all of them).")
 

@@ -46,7 +46,7 @@ def command(
         raise UsageError("--tests, --stub and --reference go together, and without --from. Give all three.")
     else:
         draft = from_template(name) if original is None else from_exercise(name, Course(), original)
-    for path in add_exercise(course_folder, name, commands, draft):
+    for path in add_exercise(course_folder, name, draft):
         click.echo(path)
     if not draft.solutions:
         click.echo(

@@ -74,7 +74,7 @@ def advise() -> None:
         say(f"You have changes that are not graded yet. Run `grade {id}`.")
 
 
-def lead_on(course: Course, exercise: Exercise, workspace: Workspace | None) -> None:
+def show_next_steps(course: Course, exercise: Exercise, workspace: Workspace | None) -> None:
     """After full marks. Without a workspace there is no progress, and so no next exercise."""
     if ways := exercise.manifest.ways_to_solve.strip():
         say()

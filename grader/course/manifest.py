@@ -16,6 +16,7 @@ from grader.points import STEP, Points, as_points
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*$")]
 Id = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]*$")]
+FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
 FileOrFolder = Annotated[str, Meta(pattern=r"^\w[\w.-]*(/\w[\w.-]*)*/?$")]
 DottedName = Annotated[str, Meta(pattern=r"^\w+(\.\w+)+$")]
 Text = Annotated[str, Meta(min_length=1)]
@@ -89,9 +90,7 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     entry: Name
     checks: Annotated[list[Check], Meta(min_length=1)]
     ordinary: bool = False  # the suite imports the submission, and gets a stand-in
-    test_files: list[
-        Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
-    ] = []  # what an ordinary suite imports or reads on the host
+    test_files: list[FileName] = []  # what an ordinary suite imports or reads on the host
     staff_items: list[StaffItem] = []
     hints: dict[Kind, Text] = {}
     mistakes: dict[Id, Text] = {}  # kinds of finding of the exercise's own, with their hints

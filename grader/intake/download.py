@@ -28,9 +28,6 @@ class Download:
         for upload in layout.uploads:
             self._uploads.setdefault(normal_id(upload.student_id), []).append(upload)
 
-    def __len__(self) -> int:
-        return len(self._uploads)
-
     def __iter__(self) -> Iterator[HandIn]:
         return (hand_in_from(student, self._uploads[student], self._wanted) for student in sorted(self._uploads))
 

@@ -97,9 +97,7 @@ class Answer(Struct, frozen=True):
     submitted_at: datetime | None = None  # of the attempt that it came from; naive if the LMS gives no zone
     late: bool | None = None
     times: dict[str, datetime] = {}  # by path, when each attempt's edited answer was handed in
-    places: dict[
-        str, str
-    ] = {}  # for a project, the path of each file that was handed in, by its name in the submission
+    places: dict[str, str] = {}  # for a project, each file's path in the hand-in, by its name in the submission
 
 
 class Unread(Struct, frozen=True):

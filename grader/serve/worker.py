@@ -73,10 +73,9 @@ class Worker:
         result = grade(session, new_seed(), only=[job.check] if job.check else [], all_timelines=True)
         notes = [*filter(None, [plan.note]), *result.notes]
         record_grading(answer, exercise, submission, result, notes.append)
-        code = {name: content for name, content in submission.files.items() if name.endswith(".py")}
         return Graded(
             msgspec.structs.replace(result, notes=notes),
-            {name: content.decode("utf-8-sig", "replace") for name, content in code.items()},
+            {name: content.decode("utf-8-sig", "replace") for name, content in submission.code.items()},
             [check.id for check in result.checks if _is_cut(check.output, job)],
         )
 

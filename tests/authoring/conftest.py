@@ -1,6 +1,6 @@
 import pytest
 
-from grader.authoring.scaffold import add_exercise
+from grader.authoring.scaffold import add_exercise, from_template
 from grader.authoring.verification import verify
 from grader.batch.executors import local_executor
 from grader.course.course import Course
@@ -8,7 +8,7 @@ from grader.course.course import Course
 
 @pytest.fixture
 def course(tmp_path):
-    add_exercise(tmp_path / "course", "demo", [])
+    add_exercise(tmp_path / "course", "demo", from_template("demo"))
     return tmp_path / "course"
 
 

@@ -5,7 +5,7 @@ import msgspec
 import pytest
 
 from grader.authoring.edition import write_edition
-from grader.authoring.scaffold import add_exercise
+from grader.authoring.scaffold import add_exercise, from_template
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.report import markdown
@@ -74,7 +74,7 @@ def test_secret_checks_are_not_released_as_test_files(course, exercise, tmp_path
 
 
 def test_a_release_refreshes_an_edition_and_leaves_other_files(course, exercise, tmp_path):
-    add_exercise(course, "dropped", [])
+    add_exercise(course, "dropped", from_template("dropped"))
     edition = release(course, tmp_path / "edition")
     others = [write(edition / name, "mine") for name in ("README.md", ".git/HEAD", "exercises/demo/mine.txt")]
     shutil.rmtree(course / "exercises/dropped")
@@ -87,7 +87,7 @@ def test_a_release_refreshes_an_edition_and_leaves_other_files(course, exercise,
 
 @pytest.mark.parametrize("target", ["course", "course/inner", ".", "other", "taken", "linked", "forged"])
 def test_a_release_destroys_nothing(course, exercise, tmp_path, target):
-    add_exercise(tmp_path / "other", "theirs", [])
+    add_exercise(tmp_path / "other", "theirs", from_template("theirs"))
     for name in ("taken", "linked", "forged"):
         release(course, tmp_path / name)
     write(exercise / "requirements.txt", "")

@@ -49,7 +49,7 @@ def test_each_layout_is_recognised(tmp_path, pack, enclosing, layout, pattern, e
     files = {pattern.format(student): work(student) for student in ("12", "21")} | extras
     files = {enclosing + name: content for name, content in files.items()} | {"__MACOSX/._a.py": b""}
     download, found = read_all(pack(tmp_path, files))
-    assert (download.layout, len(download)) == (layout, 2)
+    assert (download.layout, len(found)) == (layout, 2)
     assert [(student, source_of(one)) for student, one in found.items()] == [(s, work(s)) for s in ("12", "21")]
     assert not any(one.review for one in found.values())
 

@@ -115,11 +115,11 @@ archives = st.dictionaries(paths, st.sampled_from([work(1), work(2), b"", nested
 @given(archives)
 def test_any_names_give_a_class_or_a_usage_error(tmp_path_factory, files):
     try:
-        download, found = read_all(as_zip(tmp_path_factory.getbasetemp(), files))
+        _, found = read_all(as_zip(tmp_path_factory.getbasetemp(), files))
     except UsageError as error:
         assert "download.zip" in str(error)
         return
-    assert len(download) == len(found) > 0
+    assert found
     assert all(student and (one.answers or one.review or one.notes) for student, one in found.items())
 
 

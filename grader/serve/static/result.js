@@ -47,21 +47,21 @@ export async function grade(check = null) {
   const { exercise } = shown;
   if (ownGrading?.exercise === exercise && ownGrading.check === check && ownGrading.edits === edits) return;
   const grading = (ownGrading = { exercise, check, edits });
-  let lastWords = "";
+  let status = "";
   showActivity("Grading…", true);
   try {
     await saveAll();
     if (unsavedBuffers().some((buffer) => buffer.exercise === exercise && buffer.failed)) {
-      lastWords = "Not graded, because a file is not saved.";
+      status = "Not graded, because a file is not saved.";
     } else if ((await post(exercise, "grade", { check })).cancelled) {
-      lastWords = "Cancelled.";
+      status = "Cancelled.";
     } else if (exercise === shown.exercise) {
       await showResult(exercise, null, { goToLine: () => grading.edits === edits });
     }
   } finally {
     if (grading === ownGrading) {
       ownGrading = null;
-      if (exercise === shown.exercise) showActivity(lastWords);
+      if (exercise === shown.exercise) showActivity(status);
     }
   }
 }
