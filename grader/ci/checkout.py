@@ -1,7 +1,7 @@
 """From a checkout to the results of the exercises that it changes."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,6 +12,7 @@ from grader.ci.answers import FoundAnswer, NoAnswer, Work, work_in
 from grader.ci.history import GitHistory
 from grader.ci.tree import repository_of, tree_on_disk
 from grader.course.course import Course
+from grader.course.exercise import LESSON
 from grader.errors import UsageError
 from grader.grading.scenario import new_seed
 from grader.grading.session import Session
@@ -43,21 +44,42 @@ def select(path: Path, course_folder: Path | None, base: str | None, named: Sequ
     exercises = course.exercises()
     prefix = "".join(f"{part}/" for part in folder.relative_to(repository or folder).parts)
     with_data = any(exercise.manifest.is_project for exercise in exercises)
-    now = work_in(tree_on_disk(repository or folder, prefix, with_data), exercises, named)
+    tree = tree_on_disk(repository or folder, prefix, with_data)
+    now = work_in(tree, exercises, named)
     if named:
         return Selection([now[course.exercise(id).id] for id in dict.fromkeys(named)], None, "")
 
     work = list(now.values())
     names = f"Answers are found by name: {', '.join(f'{one.manifest.file} for {one.id}' for one in exercises)}."
     if not has_base:
-        return Selection([one for one in work if one.is_begun()], None, f"No exercise differs from its stub. {names}")
+        if not (begun := [one for one in work if one.is_begun()]):
+            _refuse_unknown_exercises(repository or folder, tree.files, course)
+        return Selection(begun, None, f"No exercise differs from its stub. {names}")
     if repository is None:
         raise UsageError(f"{path} is not in a git repository, so it has no base. Clone it, or use --exercise.")
     history = GitHistory(repository)
     commit = history.merge_base(base or job.base_from_environment(history))
-    before = work_in(history.tree_at(commit, prefix, with_data), exercises)
+    old_tree = history.tree_at(commit, prefix, with_data)
+    before = work_in(old_tree, exercises)
     changed = [one for one in work if one.differs_from(before[one.exercise.id])]
+    answers = (one.answer() for one in changed)
+    graded = {each.path_of(name) for each in answers if isinstance(each, FoundAnswer) for name in each.submission.files}
+    edited = (
+        path for path, text in tree.files.items() if text.splitlines() != old_tree.files.get(path, b"").splitlines()
+    )
+    _refuse_unknown_exercises(repository, {*edited} - graded, course)
     return Selection(changed, commit, f"No exercise has changed since {commit[:12]}. {names}")
+
+
+def _refuse_unknown_exercises(root: Path, paths: Iterable[str], course: Course) -> None:
+    """A workspace's folder for an exercise has its lesson. Work on one that the course lacks must not pass unseen."""
+    folders = {folder for path in paths for folder in Path(path).parents[:-1]}
+    for folder in sorted(folder for folder in folders if {*course.ids, "exercises"}.isdisjoint(folder.parts)):
+        if os.path.lexists(root / folder / LESSON):
+            raise UsageError(
+                f"{folder.as_posix()} is an exercise that this course does not have, so nothing was scored. Staff must "
+                "give the right course to --course, or put it in the copy of grade that the workflow installs."
+            )
 
 
 def grade_selection(selection: Selection, kind: SandboxKind, announce: Announce) -> list[Result]:

@@ -25,7 +25,7 @@ def command(folder: Path | None, service: str | None, source: str | None, course
     from grader.cli.student import warn_if_inside_another_course
     from grader.course.course import Course
     from grader.submission import workspace as workspaces
-    from grader.submission.courses import course_folder_of, enrol
+    from grader.submission.courses import course_folder_of, enrol, is_bundled
     from grader.submission.search import default_workspace
     from grader.submission.starters import Handout, hand_out
 
@@ -39,6 +39,8 @@ def command(folder: Path | None, service: str | None, source: str | None, course
     exercises = course.exercises()
     if service:
         say(f"{add_workflow(folder, service, source)} grades pull requests. Commit it with your work.")
+        if not is_bundled(course):
+            say(f"It grades the course in {source}, so put your exercises/ there. docs/ci.md says how.")
     new = [exercise.id for exercise in exercises if not (folder / exercise.id).exists()]
     handouts = hand_out(folder, exercises, claim=True)
     if course_folder:

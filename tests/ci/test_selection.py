@@ -271,3 +271,19 @@ def test_a_checkout_gives_the_answer_that_a_batch_takes_from_it(tmp_path, files)
     in_batch = read_one_student(tmp_path / "student", "s", wanted_for(COURSE)).answers.get("ex3")
     in_ci = work_in(tree_on_disk(tmp_path / "student", "", with_data=False), COURSE)["ex3"].answer()
     assert (in_ci.submission if isinstance(in_ci, FoundAnswer) else None) == (in_batch and in_batch.submission)
+
+
+@pytest.mark.parametrize("base", ["main", None])
+@pytest.mark.parametrize("folder", ["alerts", "work/alerts"])
+def test_work_on_an_exercise_of_another_course_is_never_a_pass(repo, base, folder):
+    repo.pull_request({f"{folder}/lesson.md": "", f"{folder}/pkg/task.py": ""}, {f"{folder}/pkg/task.py": "wrong = 1"})
+    with pytest.raises(UsageError, match=f"^{folder} is an exercise that this course does not have"):
+        chosen(repo.folder, base)
+
+
+@pytest.mark.parametrize("base", ["main", None])
+def test_an_untouched_exercise_of_another_course_and_a_renamed_folder_do_no_harm(repo, base):
+    repo.pull_request(
+        {"alerts/lesson.md": "", "alerts/task.py": "x = 1", "mine/lesson.md": ""}, {"mine/cruncher.py": CRUNCHER}
+    )
+    assert chosen(repo.folder, base) == {"ex3": "mine/cruncher.py"}
