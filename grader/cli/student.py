@@ -8,7 +8,7 @@ from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
 from grader.submission.courses import course_folder_of, other_course_around
-from grader.submission.search import moved_workspace_near, workspace_near
+from grader.submission.search import moved_workspace_near, unclaimed_workspace, workspace_near
 from grader.submission.workspace import Workspace, enclosing_workspace
 
 
@@ -67,4 +67,6 @@ def how_to_get_a_workspace(path: Path | None = None) -> str:
         return (
             f"This looks like a workspace that has moved. If the work in it is yours, run `grade init {moved.folder}`."
         )
+    if folder := unclaimed_workspace():
+        return f"This is not a workspace of yours yet. If the work in it is yours, run `grade init {os.path.relpath(folder)}`."
     return "There is no workspace of yours here. Go to yours, or make one with `grade init`."

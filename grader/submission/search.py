@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from grader.course.exercise import MANIFEST, Exercise
+from grader.course.exercise import LESSON, MANIFEST, Exercise
+from grader.errors import UsageError
 from grader.submission.workspace import Workspace, enclosing_workspace, moved, own_workspace_around
 
 DEFAULT_WORKSPACE = "work"
@@ -20,9 +21,22 @@ def moved_workspace_near(path: Path | None = None) -> Workspace | None:
     return next(filter(None, found), None)
 
 
+def unclaimed_workspace() -> Path | None:
+    """A copy or a clone of a workspace, at the current folder. A clone has the lessons, but not the marker."""
+    here = Path.cwd()
+    is_clone = any(not lesson.with_name(MANIFEST).exists() for lesson in here.glob(f"*/{LESSON}"))
+    return enclosing_workspace(here) or (here if is_clone else None)
+
+
 def default_workspace() -> Path:
-    around = own_workspace_around(Path.cwd())
-    return around.folder if around else Path(DEFAULT_WORKSPACE)
+    if own := workspace_near():
+        return own.folder
+    if folder := unclaimed_workspace():  # only the user can say that its code may run without Docker
+        raise UsageError(
+            f"{folder} has exercises already. If the work in it is yours, run `grade init {os.path.relpath(folder)}`. "
+            f"For a new workspace beside it, run `grade init {DEFAULT_WORKSPACE}`."
+        )
+    return Path(DEFAULT_WORKSPACE)
 
 
 def file_in(folder: Path, name: str) -> Path | None:

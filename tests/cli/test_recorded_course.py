@@ -84,3 +84,11 @@ def test_a_moved_workspace_keeps_its_course_and_progress(cli, work, tmp_path):
     assert done.returncode == 2 and f"grade init {moved}" in done.stderr
     cli("init", moved)
     assert "10/10  done" in cli("list", cwd=moved).stdout
+
+
+@pytest.mark.parametrize("left_out", ["nothing", ".grade-workspace"])
+def test_init_in_a_copy_or_a_clone_makes_no_second_set_of_stubs(cli, work, tmp_path, left_out):
+    copy = shutil.copytree(work, tmp_path / "elsewhere/copy", ignore=shutil.ignore_patterns(left_out))
+    done = cli("init", cwd=copy)
+    assert done.returncode == 2 and "`grade init .`" in done.stderr and not (copy / "work").exists()
+    assert "`grade init .`" in cli(cwd=copy).stdout
