@@ -108,6 +108,12 @@ def after_grading(
     score = Score(result.score, result.max_score)
     mistakes = [Mistake(finding.kind, finding.message, finding.hint) for finding in findings]
     last = Grading(score, mistakes, _work_digest(submission, exercise), exercise.digest, result.clock == "real")
+    same_work = before.last and (before.last.work_digest, before.last.exercise_digest) == (
+        last.work_digest,
+        exercise.digest,
+    )
+    if before.last and same_work and last.real_clock and not before.last.real_clock:  # practice does not undo a verdict
+        return before
     return Progress(
         last=last,
         best=before.best if before.best and before.best.beats(score) else score,

@@ -59,6 +59,8 @@ def test_full_marks_on_the_real_clock_show_as_practice_and_let_the_student_go_on
     assert "10/10 done in practice" in row(cli) and "another score: one." in advice and "Next: two" in advice
     attempt(RIGHT)
     assert "10/10 done Doubling" in row(cli) and "real clock" not in cli().stdout
+    cli("one", "--sandbox", "local", "--real-time")
+    assert "10/10 done Doubling" in row(cli)
 
 
 def test_grading_a_later_stub_does_not_skip_the_first_exercise(cli, work):
