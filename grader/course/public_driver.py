@@ -30,9 +30,9 @@ def public_driver(exercise: Exercise) -> bytes | None:
         kept = _reachable(driver.body, roots | (passed - secret_only), defined, secret_only)
     dropped = [statement for statement in driver.body if statement not in kept]
     selectors = _selectors(secret, dropped) - _strings(public)
-    if found := next(_secret_branches(kept, selectors), None):
+    for line, name in (*_secret_branches(kept, selectors), *_secret_methods(kept, selectors, exercise)):
         raise CourseError(
-            f"{exercise.folder / DRIVER}, line {found.lineno}: only a secret check uses {found.value!r}, but public "
+            f"{exercise.folder / DRIVER}, line {line}: only a secret check uses {name!r}, but public "
             "checks need the code around it, so students would get it. Move that scenario to a driver function of "
             f"its own, which only {SECRET_SUITE} names."
         )
@@ -161,7 +161,7 @@ def _selectors(secret: ast.Module, dropped: list[ast.stmt]) -> set[str]:
     return _strings(*(value for value in values if isinstance(value, ast.Constant)))
 
 
-def _secret_branches(kept: list[ast.stmt], selectors: set[str]) -> Iterator[ast.Constant]:
+def _secret_branches(kept: list[ast.stmt], selectors: set[str]) -> Iterator[tuple[int, object]]:
     """Where one of those strings is only a key of a table, or is only compared with a parameter."""
     parameters = {node.arg for node in _walk(kept) if isinstance(node, ast.arg)}
     tables = {node.value for node in _walk(kept) if isinstance(node, ast.Subscript)}  # as in {"a": f}[name]
@@ -180,7 +180,16 @@ def _secret_branches(kept: list[ast.stmt], selectors: set[str]) -> Iterator[ast.
             places.append(node.value)
     constants = [node for node in _walk(kept) if isinstance(node, ast.Constant) and node.value in selectors]
     used_elsewhere = {node.value for node in constants if node not in places}
-    return (node for node in constants if node.value not in used_elsewhere)
+    return ((node.lineno, node.value) for node in constants if node.value not in used_elsewhere)
+
+
+def _secret_methods(kept: list[ast.stmt], selectors: set[str], exercise: Exercise) -> Iterator[tuple[int, object]]:
+    """Those that one of the strings names, and that neither public code nor a student has reason to call."""
+    given = b"\n".join([exercise.files[SUITE], *exercise.starter_files.values()]).decode(errors="replace")
+    used = {node.attr for node in _walk(kept) if isinstance(node, ast.Attribute)} | _strings(*kept)
+    unused = selectors - used - {*re.findall(r"\w+", given)} if _LOOKUPS_BY_NAME & _names(kept) else set()
+    members = (member for node in _walk(kept) if isinstance(node, ast.ClassDef) for member in node.body)
+    return ((each.lineno, each.name) for each in members if isinstance(each, _DEFINITIONS) and each.name in unused)
 
 
 def _text(source: str, statement: ast.stmt) -> str:

@@ -83,6 +83,6 @@ def _driver_for_public_checks(exercise: Exercise) -> bytes | None:
     if SECRET_SUITE in exercise.files:
         from grader.course.public_driver import public_driver
 
-        with suppress(CourseError):  # `grade verify` and `grade release` report it
+        with suppress(CourseError):  # `check_suite` refuses such a course, but a batch folder may hold an older one
             return public_driver(exercise)
     return exercise.files.get(DRIVER)

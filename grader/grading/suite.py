@@ -10,6 +10,7 @@ import pytest
 import pytest_timeout
 
 from grader.course.exercise import SECRET_SUITE, SUITE, Exercise
+from grader.course.public_driver import public_driver
 from grader.errors import GraderFailure
 from grader.grading.calls import Calls
 from grader.grading.hosting.modules import provided_modules
@@ -32,7 +33,11 @@ def run_suite(calls: Calls, options: Options) -> dict[str, Judgement]:
 
 
 def check_suite(exercise: Exercise) -> None:
-    """Raises if the suite cannot be loaded, or does not match the manifest. Ordinary tests need an answer for that."""
+    """Raises if the suite cannot be loaded, does not match the manifest, or cannot keep its secret checks apart.
+
+    Ordinary tests need an answer to be loaded.
+    """
+    public_driver(exercise)
     if not exercise.manifest.ordinary:
         _run_pytest(exercise, SuitePlugin(exercise, None, Options("", reveal_secrets=True)))
 

@@ -11,6 +11,7 @@ from grader.course.course import Course
 from grader.course.exercise import Exercise
 from grader.course.public_driver import public_driver
 from grader.errors import CourseError
+from grader.grading.suite import check_suite
 from tests.answers import write
 
 MANIFEST = """\
@@ -106,11 +107,12 @@ def test_scenarios_that_are_looked_up_by_name_are_told_apart(tmp_path, driver):
         ("def shown(solve, name):\n    if name == 'hard': return 1\n    return 7", "'hard', driver='shown'"),
         ("ALL = {'easy': 7,\n'hard': 1}\ndef shown(solve, name): return ALL[name]", "'hard', driver='shown'"),
         ("ALL = {'easy': 7,\n'hard': 1}\ndef shown(f, n): ALL[n]\ndef hidden(f): ALL['hard']", "driver='hidden'"),
+        ("class All:\n  def hard(): 1\n  def easy(): 7\ndef shown(f, n): getattr(All, n)()", "'hard', driver='shown'"),
     ],
 )
-def test_a_secret_branch_in_shared_code_stops_the_release(tmp_path, driver, secret):
+def test_a_secret_branch_in_shared_code_is_refused(tmp_path, driver, secret):
     with pytest.raises(CourseError, match=r"driver\.py, line 2: only a secret check uses 'hard'"):
-        public_driver(exercise_with(tmp_path, driver, "'easy', driver='shown'", secret))
+        check_suite(exercise_with(tmp_path, driver, "'easy', driver='shown'", secret))
 
 
 @pytest.mark.parametrize(
