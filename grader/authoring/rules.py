@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import yaml
+
 from grader.authoring.solutions import Expectation
 from grader.course.manifest import Check
 from grader.kinds import Kind
@@ -10,6 +12,19 @@ from grader.result import Finding, Result
 
 MARGIN = 0.02  # of a time bound, which a reference must leave unused
 _NEVER_RAN = (Kind.MISSING, Kind.SYNTAX_ERROR, Kind.FORBIDDEN_IMPORT)
+
+
+def manifest_repeats_no_key(source: bytes) -> Iterator[str]:
+    """YAML's reader keeps only the last, so checks or limits could vanish unnoticed."""
+    nodes = [yaml.compose(source, yaml.CSafeLoader)]
+    for node in nodes:
+        if isinstance(node, yaml.SequenceNode):
+            nodes += node.value
+        elif isinstance(node, yaml.MappingNode):
+            nodes += [value for _, value in node.value]
+            names = [key.value for key, _ in node.value]
+            for key in (key for at, (key, _) in enumerate(node.value) if key.value in names[:at]):
+                yield f"Line {key.start_mark.line + 1} gives `{key.value}` again, which hides the first. Merge the two."
 
 
 def stub_scores_nothing(result: Result) -> Iterator[str]:

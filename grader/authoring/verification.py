@@ -128,6 +128,7 @@ class _Verification:
         def report(path: Path, rule: Iterator[str]) -> None:
             problems.extend(Problem(path, text) for text in rule)
 
+        report(exercise.folder / MANIFEST, rules.manifest_repeats_no_key(exercise.files[MANIFEST]))
         report(exercise.folder / LESSON, lesson_states_the_points(exercise))
         report(exercise.folder / exercise.manifest.file, rules.stub_scores_nothing(stub))
         for path, results in references.items():

@@ -19,6 +19,13 @@ def test_the_stub_must_score_nothing(exercise, solutions, only_problem):
     assert path == exercise / "demo_task.py" and "scores 10/10" in text and "aim overlap" in text
 
 
+@pytest.mark.parametrize("added", ["title: Again", "limits: {threads: 9, threads: 10}"])
+def test_the_manifest_must_not_repeat_a_key(exercise, only_problem, added):
+    manifest = write(exercise / "exercise.yaml", f"{(exercise / 'exercise.yaml').read_text()}{added}\n")
+    path, text = only_problem()
+    assert path == manifest and f"Line {len(manifest.read_text().splitlines())} gives `t" in text
+
+
 def test_a_reference_must_pass_secret_checks_too(solutions, only_problem):
     wraps = (
         "        try:\n            return list(pool.map(look_up, keys))\n        except ValueError:\n            1 / 0"
