@@ -68,5 +68,5 @@ def how_to_get_a_workspace(path: Path | None = None) -> str:
             f"This looks like a workspace that has moved. If the work in it is yours, run `grade init {moved.folder}`."
         )
     if folder := unclaimed_workspace():
-        return f"This is not a workspace of yours yet. If the work in it is yours, run `grade init {os.path.relpath(folder)}`."
+        return f"This workspace is new here. If the work in it is yours, run `grade init {os.path.relpath(folder)}`."
     return "There is no workspace of yours here. Go to yours, or make one with `grade init`."

@@ -29,9 +29,11 @@ def unclaimed_workspace() -> Path | None:
 
 
 def default_workspace() -> Path:
-    if own := workspace_near():
+    if own := own_workspace_around(Path.cwd()):
         return own.folder
-    if folder := unclaimed_workspace():  # only the user can say that its code may run without Docker
+    if not workspace_near() and (
+        folder := unclaimed_workspace()
+    ):  # only the user can say that its code may run without Docker
         raise UsageError(
             f"{folder} has exercises already. If the work in it is yours, run `grade init {os.path.relpath(folder)}`. "
             f"For a new workspace beside it, run `grade init {DEFAULT_WORKSPACE}`."
