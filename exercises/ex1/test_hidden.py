@@ -24,9 +24,11 @@ def fetch_with_a_failure(submission, web, position):
 def fetch_unusual(submission, web, workload):
     """Returns the run, and the bodies that it should give."""
     lines = f" {workload.secret('lines')}\r\n\r\nHTTP/1.1 500 is only text here\n\nend\r\n"
-    long = LONG + workload.secret("long")
+    long = "\N{BYTE ORDER MARK}" + LONG + workload.secret("long")
     urls = [web.page("/lines", lines, 0.3, pieces=3), web.page("/empty", ""), web.page("/long", long, 0.2, pieces=4)]
-    about = "fetch_all of /lines (with blank lines and \\r\\n), /empty, /long (98 kB of UTF-8, in pieces), /lines again"
+    about = (
+        "fetch_all of /lines (with blank lines and \\r\\n), /empty, /long (98 kB in pieces, U+FEFF first), /lines again"
+    )
     return submission.call("fetch_all", [*urls, urls[0]], about=about), [lines, "", long, lines]
 
 
@@ -95,11 +97,11 @@ def test_error(submission, web):
 
     def works_again():
         """A fetch that the second call leaves behind ends in the middle of the third."""
-        pages = web.pages(6, latency=[0.1, 0.1, 0.2, 0.6, 0.1, 0.9], failing=[0, 1, 2])
-        calls = pages.urls[:1], pages.urls[1:4], pages.urls[4:]
-        about = "3 calls of fetch_all: one page that fails; three pages, of which two fail; two good pages"
+        pages = web.pages(6, latency=[0.1, 0.1, 0.2, 0.6, 0.1, 0.9], failing=[1, 2], setbacks={0: [(0.1, "fails")]})
+        calls = pages.urls[:1], pages.urls[1:4], [*pages.urls[4:], pages.urls[0]]
+        about = "3 calls of fetch_all: /a fails; two of three other pages fail; two good pages, and /a, which now works"
         run = submission.call("fetch_all", *calls, driver="despite_errors", about=about)
-        assert run.result == ["an exception", "an exception", pages.bodies[4:]], (
+        assert run.result == ["an exception", "an exception", [*pages.bodies[4:], pages.bodies[0]]], (
             "wrong-result: Each call must raise if one of its own pages fails, and otherwise return its own bodies."
         )
 

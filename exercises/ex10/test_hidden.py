@@ -30,6 +30,7 @@ UNEVEN = Card([1.9, 0.13, 0.21, 0.11, 0.17, 0.12, 0.19, 0.14, 0.1, 0.22, 0.15, 0
 # Two reads, and then the ends of two uploads, fall in the same moment, so that threads can race there.
 TIED = Card([0.1, 0.1, 0.05], 2, read_seconds=0)
 SINGLE_FILE = Card([0.1] * 5, 1)
+FIRST_FAILS = Card([0.1, 0.23, 0.07, 0.11], 2, failing=(0,))  # and all that follow it succeed
 # One process makes these calls in turn. Each must forget the photos and the limit of the one before.
 SERIES = [random_card(4, 4, "first"), random_card(3, 2, "second"), random_card(1, 3, "third"), Card([], 2)]
 
@@ -114,6 +115,13 @@ def test_order(submission, workload):
     assert upload_series(submission, workload).repeats == 0
     upload(submission, workload, Card([0.1, 0.23, 0.1], 3, last_is_a_copy=True))  # it may be uploaded once or twice
 
+    def check_after_a_failure(card):
+        run = upload(submission, workload, card)
+        if run.raised():  # or else another check says what is wrong
+            assert run.repeats == 0
+
+    submission.for_each([FIRST_FAILS], check_after_a_failure)
+
 
 def test_limit(submission, workload):
     def check_series(_):
@@ -160,7 +168,9 @@ def test_error(submission, workload):
     cards = [
         Card([0.1], 2, failing=(0,)),
         Card([0.1, 0.13, 0.17], 2, failing=(2,)),  # when there is nothing left to read
-        Card([0.1, 0.23, 0.07, 0.11], 2, failing=(0,)),  # and all that follow it succeed
+        FIRST_FAILS,
+        # The last photo just fits into a queue of one or two, and then the only worker dies.
+        *(Card([0.1] * count, 1, failing=tuple(range(count))) for count in (2, 3)),
         # As many failures as slots, with photos to spare: enough to stop a producer whose workers have died.
         Card([0.1, 0.13, 0.17, *[0.11] * 7], 2, failing=(1, 2)),
         # More failures than photos may be in memory, so any kind of slot that a failure keeps runs out.

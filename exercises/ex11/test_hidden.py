@@ -11,7 +11,7 @@ from carrier import Carrier, Refused
 
 MAX_ATTEMPTS = 4
 PAUSES = [0.2, 0.4, 0.8]
-SLACK = 0.1
+SLACK, ROUNDING = 0.1, 0.001
 PAUSE_SHORT_BY, PAUSE_LONG_BY = 0.015, 0.05  # a pause seems longer if the failure is noticed late
 SAME_URL = "http://carrier.example/"
 DRAWS = 8  # with jitter, wrong pauses can be right by luck in any one call
@@ -362,7 +362,7 @@ def test_deadline(submission, workload):
     in_a_pause, in_an_attempt = Plan([*[DROPPED] * 3, STUCK], 1.33), Plan([DROPPED, STUCK, STUCK], 0.83)
     others = [Plan([STUCK], 0), Plan([STUCK] * 3, 2.33), Plan([*[DROPPED] * 3, STUCK], 2.37)]
     submission.for_each([in_an_attempt, in_a_pause, *others], runs_out)
-    check(wrong_outcome(*ask(submission, workload, [Plan([DROPPED, ANSWERS], 0.63)])))
+    check(wrong_outcome(*ask(submission, workload, [Plan([DROPPED, ANSWERS], 0.57)])))
 
     *calls, third, fourth = ask_and_stay(submission, workload, in_an_attempt, in_a_pause)
     for call in calls:
@@ -397,7 +397,10 @@ def test_cancel(submission, workload):
         moment, ended = cancelled_at(call), float(call.run.elapsed)
         if plan in later and moment == math.inf:
             return  # another check says why it did not get that far
-        check(ended < moment and (wrong_outcome(call) or "wrong-result: The call ended before it was cancelled."))
+        check(
+            ended < moment - ROUNDING
+            and (wrong_outcome(call) or "wrong-result: The call ended before it was cancelled.")
+        )
         check_no_new_attempt(call)
         assert ended - moment <= SLACK, (
             f"cancel-ignored: Once cancelled, your code waited {ended - moment:.2f} s"

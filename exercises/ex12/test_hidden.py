@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ledger import Storage
 
-# These two names tie when they are sorted by length, by number or without case. Under the grader's hash seed they also
-# collide in a table, so the sets {X, Y} and {Y, X} differ in order.
-X, Y = "no-12966", "NO-12966"
+# These two names tie when they are sorted by length, by number, by their letters or without case. Under the grader's
+# hash seed they also collide in a table, so the sets {X, Y} and {Y, X} differ in order.
+X, Y = "nN-541", "Nn-541"
 OPENING = dict(zip([*"abcdefgh", X, Y], range(100, 1100, 100), strict=True))
 CALLER = "0"  # the thread of the last order; it starts "0.1", "0.2" and so on for the others
 NEXT = None  # in place of a moment: when the order before it has ended

@@ -1,4 +1,4 @@
-"""Uses two spools in one process."""
+"""Uses spools in ways that a list of operations cannot describe."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,3 +9,9 @@ def side_by_side(spool_class: Callable[[int], Any]) -> list[object]:
     first.put("a")
     second.put("b")
     return [second.get(), first.get()]
+
+
+def an_exception_as_a_job(spool_class: Callable[[int], Any]) -> bool:
+    spool, job = spool_class(1), ValueError("only a job")
+    spool.put(job)
+    return spool.get() is job

@@ -1,6 +1,6 @@
 import random
 
-from grader.suite import WouldBlock
+from grader.suite import BLOCKED, WouldBlock
 
 GET, CLOSE = ("get",), ("close",)
 LATER = 0.1  # by then, the other threads are waiting
@@ -63,6 +63,10 @@ def test_order(submission):
     about = "Two spools: first.put('a'), second.put('b'), second.get(), first.get()"
     run = submission.call("PrintSpool", driver="side_by_side", about=about)
     assert run.result == ["b", "a"], "shared-state: A job that was put into one spool came out of another."
+    run = submission.call(
+        "PrintSpool", driver="an_exception_as_a_job", about="put(ValueError('only a job')), then get()"
+    )
+    assert run.result is True, "wrong-result: A job that is an exception did not come back."
 
 
 def test_waits(submission):
@@ -101,6 +105,7 @@ def test_drains(submission):
         case(2, [put("a"), CLOSE, GET, CLOSE, GET, put("b"), GET]),
         case(1, [put(None), CLOSE, put("b"), GET, put("c"), GET]),
         case(2, [GET], [LATER, put("a"), CLOSE], after=[GET]),
+        case(2, [GET], [put("a"), CLOSE], after=[GET]),
         case(2, [put("a")], [CLOSE, GET], after=[GET]),
     )
 
@@ -115,6 +120,16 @@ def test_close_wakes(submission):
         # There is room again, but the spool is closed before the woken thread runs.
         case(1, [put("b")], [LATER, GET, CLOSE, GET], before=[put("a")], after=[GET]),
     )
+
+    def many_wait(count):
+        """The model would go through every order of so many threads."""
+        threads = [*([LATER * at / count, GET] for at in range(count)), [LATER, CLOSE]]
+        about = f"PrintSpool(1): {count} threads wait in get(), and then another calls close()"
+        run = submission.call_together("PrintSpool", 1, threads=threads, about=about)
+        asleep = sum(outcomes == [BLOCKED] for outcomes in run.result.threads)
+        assert not asleep, f"deadlock: After close(), {asleep} of the {count} threads went on waiting."
+
+    submission.for_each([7], many_wait)
 
 
 def test_no_polling(submission):

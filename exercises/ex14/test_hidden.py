@@ -137,9 +137,12 @@ def test_slow_clients(submission, workload):
     def silent(client):
         start(client, 2)
 
-    def halfway(client):
+    def unfinished(client):
         client.send("minu")
         client.sleep(2)
+
+    def halfway(client):
+        unfinished(client)
         return client.ask("tes")
 
     def punctual(client):
@@ -156,7 +159,7 @@ def test_slow_clients(submission, workload):
     cases = [
         ([halfway], "A client pauses for 2 s in the middle of a line"),
         ([deaf], "A client does not read its huge reply"),
-        ([silent] * 49, "49 clients connect and send nothing"),
+        ([silent] * 9 + [unfinished] * 40, "9 clients send nothing, 40 send half a line"),
     ]
     submission.for_each(cases, check)
 

@@ -4,7 +4,7 @@ import random
 from functools import partial
 from itertools import pairwise
 
-MIXED = [0.15, 0.01, 1.0, 0.04, 0.5, 0.01]
+MIXED = [0.15, 0.04, 0.01, 1.0, 0.5, 0.01]
 REST = 0.2
 LINGER = 3  # long enough for work that was not stopped to show itself
 
@@ -121,13 +121,13 @@ def test_cancel(submission, workload):
     def concerns_one_call():
         docs = workload.jobs(7, cost=[0.5, 0.1, 0.45, 0.1, 0.1, 0.15, 0.1], noun="document")
         about = (
-            "index_all of documents 1 and 2, cancelled during 1; a call for 3 to 5 runs beside it,"
+            "index_all of documents 1 and 2, cancelled during 1; a call for 1, 3, 4 and 5 runs beside it,"
             " and a call for 6 and 7 begins right after the cancellation"
         )
-        arguments = docs.inputs[:2], timer_for(0.3), docs.inputs[2:5], docs.inputs[5:]
+        arguments = docs.inputs[:2], timer_for(0.3), [docs.inputs[0], *docs.inputs[2:5]], docs.inputs[5:]
         run = submission.call("index_all", *arguments, driver="cancel_one_of_three", about=about)
         run.name_rows(lambda call: "" if call.operation == "timer" else None)
-        assert run.result == [docs.results[2:5], docs.results[5:]]
+        assert run.result == [[docs.results[0], *docs.results[2:5]], docs.results[5:]]
         late = [call for call in run.calls("document") if call.key == docs.inputs[1]]
         assert not late, f"cancel-ignored: The call that was cancelled went on to its next document{late[0].at}."
 

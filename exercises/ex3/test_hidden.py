@@ -1,5 +1,4 @@
 import operator
-import random
 
 # Shares that are fixed in advance (blocks, strides, pairs, rounds) take too long, and so does shortest first.
 UNEVEN = [0.2, 0.7, 2.5, 0.3, 0.2, 0.4, 0.3, 0.3, 0.4, 0.9, 0.3, 0.2, 2.3, 2.3, 0.9, 0.5]
@@ -13,13 +12,17 @@ def crunch_uneven(submission, workload):
     return jobs, run
 
 
+def crunch_twice(submission, workload):
+    """First a single job, and then seven out of five, so that some are equal. Returns the run and its due result."""
+    jobs, picks = workload.jobs(5, cost=[0.1, 0.9, 0, 0.8, 0.7]), [4, 3, 2, 1, 0, 3, 4]
+    run = submission.call_in_turn("crunch_all", [jobs.inputs[:1]], [[jobs.inputs[at] for at in picks]])
+    return run, [jobs.results[:1], [jobs.results[at] for at in picks]]
+
+
 def test_order(submission, workload):
     def second_call():
-        """First a single job, and then seven out of five, so that some are equal."""
-        jobs = workload.jobs(5, cost=[0.1, 0.4, 0, 0.2, 0.1])
-        picks = random.Random(0).choices(range(5), k=7)
-        run = submission.call_in_turn("crunch_all", [jobs.inputs[:1]], [[jobs.inputs[at] for at in picks]])
-        assert run.result == [jobs.results[:1], [jobs.results[at] for at in picks]]
+        run, results = crunch_twice(submission, workload)
+        assert run.result == results
 
     submission.for_each([lambda: crunch_uneven(submission, workload), second_call], operator.call)
 
@@ -36,6 +39,17 @@ def test_all_cores(submission, workload):
     run = submission.call("crunch_all", jobs.inputs)
     assert run.result == jobs.results
     assert run.elapsed < 2.3
+
+    def second_call(_):
+        """If that call fails, another check says why."""
+        run, _ = crunch_twice(submission, workload)
+        later = run.calls()[1:]
+        seconds = max(call.end for call in later) - later[0].start if later else 0
+        assert seconds < 2.3, (
+            f"too-few-at-once: After a call with one job, 7 jobs of under 1 s took {seconds:.1f} s{run.at.limited}."
+        )
+
+    submission.for_each([None], second_call)
 
 
 def test_uneven(submission, workload):

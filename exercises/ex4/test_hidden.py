@@ -36,6 +36,10 @@ BUSY = Case(2, [0.3] * 14 + [2.0] * 2, {at: [0.1] for at in (0, 4, 8, 12)})
 # The long requests crash once, so that they are still to do if retries go to the back of the queue.
 GIVES_UP = Case(2, [0.1, 3.0, 3.1, 3.2], {0: [0.2, 0.2], 1: [0.31], 2: [0.37], 3: [0.23]})
 ALWAYS_CRASHES = Case(2, [0.9, 0.3, 0.7, 0.5], {1: [0.2] * 4})
+# Nothing but the request that crashed is waiting for the new worker.
+ONLY_A_RETRY = Case(2, [3.0, 0.4], {1: [0.1]})
+# Enough deaths to use up a budget of restarts, or to let a growing pause pass its limit.
+MANY_DEATHS = Case(1, [0.1] * 7, {at: [0.1, 0.1] for at in range(6)})
 
 
 def stage(workload, case):
@@ -245,7 +249,12 @@ def test_replaced(submission, workload):
                 check_pool_is_whole(run, GIVES_UP.workers, death)
         assert run.most_at_once <= GIVES_UP.workers
 
-    submission.for_each([partial(in_time, TWO_CRASHES, 1), after_giving_up, partial(in_time, BUSY, 4)], operator.call)
+    def after_many_deaths():
+        requests, _ = stage(workload, MANY_DEATHS)
+        check_never_all_idle(with_named_rows(submission.call("serve", requests, 1, about=describe(MANY_DEATHS))))
+
+    checks = [partial(in_time, TWO_CRASHES, 1), after_giving_up, partial(in_time, BUSY, 4)]
+    submission.for_each([*checks, partial(in_time, ONLY_A_RETRY, 1), after_many_deaths], operator.call)
 
 
 def test_bad_gateway(submission, workload):
@@ -263,5 +272,6 @@ def test_bad_gateway(submission, workload):
         )
         assert run.result == [jobs.results, jobs.results]
 
-    checks = [partial(serve, submission, workload, case) for case in (ALWAYS_CRASHES, generated(seed=1, workers=3))]
+    cases = ALWAYS_CRASHES, generated(seed=1, workers=3), MANY_DEATHS
+    checks = [partial(serve, submission, workload, case) for case in cases]
     submission.for_each([*checks, second_call, same_request_again], operator.call)

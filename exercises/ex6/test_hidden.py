@@ -245,7 +245,12 @@ def test_values(submission, workload):
         (in_turn, "A and B resume each other in turn, with all sorts of values; nobody resumes B at the end"),
         (
             {"A": [SETTLE, *together, ("sleep", 0.5), *again], **waiting},
-            "A resumes D, B and C in one turn, each with its own value; later it resumes C and D with None, and ends",
+            "A resumes D, B and C in one turn. B then yields, C sleeps 0.1 s and D sleeps 0 s, and all three suspend"
+            " again. Later A resumes C and D with None, and ends",
+        ),
+        (
+            {"main": [("spawn", "A"), RUN, ("resume", "A", secrets[0]), RUN], "A": [SUSPEND, YIELD]},
+            "A suspends, and run() returns; then the program resumes A, and calls run() again",
         ),
     ]
     submission.for_each(cases, check)

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import Future
+from contextlib import suppress
 
 Function = Callable[..., object]
 
@@ -19,6 +20,15 @@ async def awaited(function: Function, *arguments: object) -> object:
 async def in_waves(function: Function, *waves: list[list[object]]) -> list[object]:
     """One call for each list of arguments. The calls of a wave overlap, and the next wave waits for them."""
     return [result for wave in waves for result in await _all(awaited(function, *each) for each in wave)]
+
+
+async def after_failures(quote: Function, customer: str, items: list[str]) -> object:
+    """Two calls may fail, one for each load. The third has to work."""
+    for _ in range(2):
+        with suppress(Exception):
+            await awaited(quote, customer, items)
+        await asyncio.sleep(1)  # so that the next call does not overlap with a load that this one left behind
+    return await awaited(quote, customer, items)
 
 
 async def twice_each(get_rate: Function, address: str, parcels: list[str]) -> list[object]:

@@ -85,9 +85,9 @@ def test_order(submission, workload):
         run = quote(submission, workload, order)
         assert run.repeats == 0, repeat(run)
 
-    # More items than the default pool has threads, and each is ready sooner than the one before.
-    costs = tuple(round(1 - 0.067 * number, 3) for number in range(10))
-    many = Order(0.31, costs, tuple(cost * 1.03 for cost in costs), tuple(f"box{number}" for number in range(10)))
+    # More items than a usual pool has threads, and each is ready sooner than the one before.
+    costs = tuple(round(1 - 0.0217 * number, 4) for number in range(33))
+    many = Order(0.31, costs, tuple(cost * 1.03 for cost in costs), tuple(f"box{number}" for number in range(33)))
     ties = Order(0.3, (0.5, 0.5), (0.5, 0.5), ("book", "lamp"))
     submission.for_each([Order(), Order(0.6, (), (), ()), ties, many], check)
 
@@ -118,8 +118,9 @@ def test_future(submission, workload):
 
     rates = stage_rates(parcels, [0.5 - 0.005 * number for number in range(11)] + [0.05])
     about = "12 calls of get_rate at once; the last rate takes 0.05 s, and the others about 0.5 s"
-    run = submission.call("get_rate", [["home", parcel] for parcel in parcels], driver="in_waves", about=about)
-    assert run.result == rates
+    calls = [["home", parcel] for parcel in [parcels[1], *parcels[1:]]]
+    run = submission.call("get_rate", calls, driver="in_waves", about=f"{about}; the first two calls are equal")
+    assert run.result == [rates[1], *rates[1:]]
     assert run.elapsed < 0.7
     assert run.wakeups <= 3
 
@@ -161,12 +162,15 @@ def test_critical_path(submission, workload):
 
 
 def test_responsive(submission, workload):
+    def check(order):
+        stage(workload, order)
+        run = call_quote(submission, order, on_loop=True)
+        run.raised()  # whether it should have is another check's question
+        assert run.longest_stall <= 0.1
+
     assert quote(submission, workload, Order(), on_loop=True).longest_stall <= 0.1
-    order = Order(failing=("book",))
-    stage(workload, order)
-    run = call_quote(submission, order, on_loop=True)
-    run.raised()  # whether it should have is another check's question
-    assert run.longest_stall <= 0.1
+    # Each fails while another load is under way.
+    submission.for_each([Order(failing=("book",)), Order(failing=("rate of book",), rates=(0.1, 0.3, 0.5))], check)
 
 
 def check_errors(submission, workload, orders):
@@ -192,6 +196,15 @@ def test_load_error(submission, workload):
             f"error-swallowed: Your code waited until the load of the address failed, and then{run.at.caught}"
             f"{run.at.returned} returned an empty list."
         )
+
+    order = Order(0.3, (0.2,), (0.5,), ("book",))
+    rates = stage(workload, order)
+    for key, noun in (("ada", "address"), ("book", "parcel")):
+        workload.job(key, 0.2, workload.secret(f"{noun} {key}"), setbacks=[(0.2, "fails")], cpu=False, noun=noun)
+    about = "quote('ada', ['book']), again and again; the first load of the address fails, and the first of the parcel"
+    run = submission.call("quote", "ada", ["book"], driver="after_failures", about=about)
+    run.name_rows(row_of)
+    assert run.result == rates
 
 
 def test_rate_error(submission, workload):

@@ -11,6 +11,7 @@ from linter import command_for
 
 from grader.inside.runtime.drivers.sequence import call_in_turn
 
+Plan = dict[str, Any]
 RunCommands = Callable[[list[list[str]], float], Any]
 
 # The noise is the answer to another source, so it is a secret too, and only the child gets it.
@@ -19,13 +20,16 @@ _LINT_WITH_NOISE = (
     "linter.NOISE = linter.lint(sys.argv[3]).encode(); sys.exit(linter.main(sys.argv[2], '1'))"
 )
 
+# Output must not start the timeout afresh.
+_PRINT_LATER = "import os, threading; threading.Timer(1, os.write, (1, b'still at work')).start(); "
 
-def launch(run_commands: RunCommands, plans: list[dict[str, str]], timeout: float) -> object:
+
+def launch(run_commands: RunCommands, plans: list[Plan], timeout: float) -> object:
     _reap_nothing_by_luck()
     return run_commands(_commands(plans), timeout)
 
 
-def launch_in_turn(run_commands: RunCommands, calls: list[list[dict[str, str]]], timeout: float) -> object:
+def launch_in_turn(run_commands: RunCommands, calls: list[list[Plan]], timeout: float) -> object:
     return call_in_turn(run_commands, *([_commands(plans), timeout] for plans in calls))
 
 
@@ -46,12 +50,14 @@ def _reap_nothing_by_luck() -> None:
     subprocess.Popen.__del__ = lambda _: None  # type: ignore[method-assign]
 
 
-def _commands(plans: list[dict[str, str]]) -> list[list[str]]:
+def _commands(plans: list[Plan]) -> list[list[str]]:
     return [_command(**plan) for plan in plans]
 
 
-def _command(source: str = "", noise: str = "", program: str = "") -> list[str]:
+def _command(source: str = "", noise: str = "", program: str = "", prints_later: bool = False) -> list[str]:
     if program:
         return [program]
-    python, option, _, folder, *_ = command = command_for(source)
-    return [python, option, _LINT_WITH_NOISE, folder, source, noise] if noise else command
+    python, option, code, folder, *arguments = command_for(source)
+    if noise:
+        code, arguments = _LINT_WITH_NOISE, [source, noise]
+    return [python, option, _PRINT_LATER * prints_later + code, folder, *arguments]

@@ -7,7 +7,7 @@ AMPLE, TIMEOUT, KILLED_WITHIN = 5, 1.9, 0.3
 
 
 class Command(NamedTuple):
-    plan: dict[str, str]  # from which the driver makes it
+    plan: dict  # from which the driver makes it
     about: str
     outcome: tuple[int, bytes, bytes] | None = None
 
@@ -97,8 +97,8 @@ def three_commands(submission, workload):
 def four_commands(submission, workload):
     """Command 3 would have finished if its timeout counted from the end of the first."""
     commands = [linter(workload, *each) for each in [("models", 5.0), ("views", 1.05), ("api", 2.5), ("cache", 0.5)]]
-    for at in (0, 2):
-        commands[at] = commands[at]._replace(outcome=None)
+    commands[0] = Command(commands[0].plan | {"prints_later": True}, f"prints after 1 s, and {commands[0].about}")
+    commands[2] = commands[2]._replace(outcome=None)
     return commands, launch(submission, commands, TIMEOUT)
 
 
@@ -198,9 +198,10 @@ def test_cannot_start(submission, workload):
         check_killed_in_time(run)
 
     quick, slow, stuck = linter(workload, "models", 0.2), linter(workload, "views", 1.5), linter(workload, "api", 3)
+    also_stuck = linter(workload, "cache", 5)
     missing = Command({"program": "no-such-linter"}, "does not exist")
     forbidden = Command({"program": "/"}, "is a folder, which gives a PermissionError")
     # This error has no subclass of its own, so no list of subclasses catches it. The limit on a whole path is the
     # kernel's, and so the same on every file system.
     too_long = Command({"program": "/x" * 2100}, "has too long a path, which gives a plain OSError")
-    submission.for_each([[forbidden], [quick, too_long, slow], [stuck, missing]], check)
+    submission.for_each([[forbidden], [quick, too_long, slow], [stuck, also_stuck, missing]], check)

@@ -155,9 +155,10 @@ def check_no_repeats(run):
 
 def test_cached(submission, workload):
     first, later = named(CACHE_SIZE), named(2 * CACHE_SIZE)[CACHE_SIZE:]
-    products = [*first, *random.Random(9).sample(first, CACHE_SIZE), *(each for each in later for _ in range(2))]
-    about = "one after another: 8 products, the same 8 again, and 8 more that are each asked for twice in a row"
-    check_no_repeats(serve(submission, workload, about, one_by_one(products)))
+    again = [[Request(product, 8 * at)] for at, product in enumerate(random.Random(9).sample(first, CACHE_SIZE), 1)]
+    waves = [*one_by_one(first), *again, *one_by_one(each for each in later for _ in range(2))]
+    about = "one after another: 8 products, the same 8 again within 64 s, and 8 more, each twice in a row"
+    check_no_repeats(serve(submission, workload, about, waves))
 
     about = "user1 asks for item1 four times; the connection is dropped before the third"
     visits = [[Request("item1", arrival, "user1")] for arrival in (0, 0, 3, 3)]
