@@ -83,3 +83,50 @@ def test_a_lock_that_was_removed_while_in_use_is_blamed():
     """
     finding = finding_of(result_of(source, suite))
     assert finding.line == 10 and "not the same one" in finding.message
+
+
+@pytest.mark.parametrize(("gate", "opening"), [("Barrier(5)", "gate.wait()"), ("Event()", "gate.set()")])
+@pytest.mark.parametrize(("work", "is_right"), [("counts[at] += 1", True), ("counts[0] += 1", False)])
+def test_threads_pass_a_gate_in_few_orders_and_a_race_behind_it_is_found(gate, opening, work, is_right):
+    source = f"""
+        import threading
+        def main():
+            gate, counts = threading.{gate}, [0] * 4
+            def count(at):
+                gate.wait()
+                {work}
+            threads = [threading.Thread(target=count, args=[at]) for at in range(4)]
+            for thread in threads:
+                thread.start()
+            {opening}
+            for thread in threads:
+                thread.join()
+            return sum(counts)
+    """
+    (check,) = result_of(source, "def test_it(submission):\n    assert submission.call('main').result == 4").checks
+    assert check.passed == is_right and check.search.schedules <= 20
+
+
+def test_the_many_orders_of_a_lock_do_not_crowd_out_a_race_behind_it():
+    source = """
+        import threading
+        def main():
+            changed, opened, counts = threading.Condition(), [], [0]
+            def count():
+                with changed:
+                    changed.wait_for(lambda: opened)
+                counts[0] += 1
+            threads = [threading.Thread(target=count) for _ in range(4)]
+            for thread in threads:
+                thread.start()
+            with changed:
+                opened.append(True)
+                changed.notify_all()
+            for thread in threads:
+                thread.join()
+            return counts[0]
+    """
+    assert (
+        finding_of(result_of(source, "def test_it(submission):\n    assert submission.call('main').result == 4")).line
+        == 7
+    )

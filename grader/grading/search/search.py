@@ -16,6 +16,7 @@ from grader.inside.protocol.reports import Launched, Segment, Shared, TiesMatter
 MAX_STEPS_ANALYSED = 20_000  # of one run
 # A small scenario is searched until no order is left. A larger one gets a share of the budget.
 SMALL_THREADS, SMALL_THREADS_IN_ONE_INSTANT, SMALL_RACES, SMALL_STEPS = 3, 5, 40, 250
+MANY_THREADS_SHARE = 1 / 10  # of a small scenario with more than SMALL_THREADS, whose orders may be thousands
 LARGE_SHARE, MIN_SCHEDULES = 1 / 40, 3
 PROCESSES_SHARE, COSTLY_STEPS = 1 / 100, 1500  # a call with processes that share something, or that starts programs
 RANDOM_SCHEDULES = 2
@@ -51,7 +52,7 @@ class Search:
         self._serials = itertools.count()
         self._runs_with: dict[int, int] = {}  # by a step's id, a bit for each run that took that step
         self._planned: set[frozenset[int]] = set()
-        self._small, self._starts_programs = True, False
+        self._small, self._starts_programs, self._threads = True, False, 0
         self._tasks_share = self._processes_share = False
         self._attempts = self._all_attempts()
 
@@ -74,9 +75,9 @@ class Search:
             self._find_races(attempt, segments)
         if self.schedules == 1:
             self._starts_programs = programs > 1
-            threads = {each.instant.steps[at].thread for each in self._candidates for at in each.race}
+            self._threads = len({each.instant.steps[at].thread for each in self._candidates for at in each.race})
             one_instant = len({each.instant for each in self._candidates}) <= 1
-            few_threads = len(threads) <= (SMALL_THREADS_IN_ONE_INSTANT if one_instant else SMALL_THREADS)
+            few_threads = self._threads <= (SMALL_THREADS_IN_ONE_INSTANT if one_instant else SMALL_THREADS)
             self._small = few_threads and len(self._candidates) <= SMALL_RACES and cost <= SMALL_STEPS
 
     def _find_races(self, attempt: Attempt, segments: list[Segment]) -> None:
@@ -109,13 +110,19 @@ class Search:
                 yield Attempt(Schedule(seed=seed))
 
     def _reversals(self) -> Generator[Attempt, None, bool]:
-        """Fewest pre-emptions first. Returns whether any race was passed over."""
+        """New pairs of places first, so that the many orders of one lock cannot crowd out a race elsewhere.
+
+        Within each group, fewest pre-emptions first. Returns whether any race was passed over.
+        """
         tried: set[tuple[int, int]] = set()
+        repeats: list[_Candidate] = []
         last_of_sites: dict[tuple[int, int], _Candidate] = {}
-        while self._candidates and self._has_budget():
-            candidate = heapq.heappop(self._candidates)
-            if not self._small and candidate.sites in tried:
-                if not candidate.parent.plans:
+        while (queue := self._candidates or repeats) and self._has_budget():
+            candidate = heapq.heappop(queue)
+            if queue is not repeats and candidate.sites in tried:
+                if self._small:
+                    heapq.heappush(repeats, candidate)
+                elif not candidate.parent.plans:
                     last_of_sites[candidate.sites] = max(
                         candidate, last_of_sites.get(candidate.sites, candidate), key=lambda each: each.serial
                     )
@@ -126,7 +133,7 @@ class Search:
         for candidate in last_of_sites.values():
             if self._has_budget() and (attempt := self._attempt_for(candidate)):
                 yield attempt
-        return not self._small and bool(tried)
+        return bool(repeats) or (not self._small and bool(tried))
 
     def _attempt_for(self, candidate: _Candidate) -> Attempt | None:
         """None if some run has begun with those steps already. Its own races lead to the rest."""
@@ -147,7 +154,10 @@ class Search:
         return self._processes_share or self._starts_programs
 
     def _has_budget(self, extra: bool = False) -> bool:
-        share = 1 if self._small else PROCESSES_SHARE if self._has_processes else LARGE_SHARE
+        if self._small:
+            share = 1 if self._threads <= SMALL_THREADS else MANY_THREADS_SHARE
+        else:
+            share = PROCESSES_SHARE if self._has_processes else LARGE_SHARE
         at_least = MIN_SCHEDULES - (self._has_processes and self.costs[0] > COSTLY_STEPS)
         affordable = extra or self.steps < self._budget.steps * share or self.schedules < at_least
         return affordable and self.schedules < self._budget.schedules and self._cpu_seconds < MAX_CPU_SECONDS

@@ -20,7 +20,8 @@ from grader.inside.settings import Settings
 _PRIVATE = 0  # nothing: it is a library's own
 _ORDERING = 1  # it hands something over, as a future or a join does, and cannot change places
 _STEP = 2  # the student's code uses it, directly or through a queue, a condition or a provided class
-_PASSING = 3  # ask the calling frame
+_READING = 3  # a step too, but one that only waits for an event, so two of them need not change places
+_PASSING = 4  # ask the calling frame
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _roles: dict[str, int] = {}
 
@@ -39,24 +40,27 @@ def _role(me: Thread, frame: FrameType | None) -> tuple[int, int]:
     """The role of the lock that this frame uses, and the site of its step."""
     if not (recorder.recording and me.lock_budget > 0) and not recorder.explain:
         return _PRIVATE, 0
+    only_reads = False
     while frame:
         code = frame.f_code
         if (role := _roles.get(code.co_filename)) is None:
             role = _roles[code.co_filename] = _role_of_file(code.co_filename)
         if role != _PASSING:
-            return role, -(frame.f_lineno or 0)
-        if code.co_qualname.startswith("Thread."):
+            return _READING if role == _STEP and only_reads else role, -(frame.f_lineno or 0)
+        if code.co_qualname.startswith(("Thread.", "Barrier.")):
             return _ORDERING, 0
+        only_reads |= code.co_qualname == "Event.wait"
         frame = frame.f_back
     return _PRIVATE, 0
 
 
 def _acquire(me: Thread, real: Function, lock: Any, blocking: bool, timeout: float, role: int, site: int) -> bool:
-    is_step = role == _STEP and recorder.recording and me.lock_budget > 0
+    is_step = role in (_STEP, _READING) and recorder.recording and me.lock_budget > 0
+    mode = READ if role == _READING else ACQUIRE
     if is_step:
         me.lock_budget -= 1
         me.reads.clear()
-        me.next_step = site, [recorder.resource(lock) + (ACQUIRE if blocking else READ)]
+        me.next_step = site, [recorder.resource(lock) + (mode if blocking else READ)]
         scheduler.step(me)
     if not (taken := real(lock, False)) and blocking:
         deadline = deadline_in(None if timeout < 0 else timeout)
@@ -72,7 +76,7 @@ def _acquire(me: Thread, real: Function, lock: Any, blocking: bool, timeout: flo
             note("timed-out")
     if is_step:
         resource = recorder.resource(lock)
-        accesses = [resource + ACQUIRE] * taken + [resource + READ] * (not blocking or not taken)
+        accesses = [resource + mode] * taken + [resource + READ] * (not blocking or not taken)
         recorder.record(me, site, accesses, ("acquire", "" if taken else "busy", None) if recorder.explain else None)
     elif role == _ORDERING and taken and recorder.recording:
         recorder.take_over(me, lock)
