@@ -130,3 +130,22 @@ def test_the_many_orders_of_a_lock_do_not_crowd_out_a_race_behind_it():
         finding_of(result_of(source, "def test_it(submission):\n    assert submission.call('main').result == 4")).line
         == 7
     )
+
+
+@pytest.mark.parametrize(("guard", "is_right"), [("lock", True), ("threading.Lock()", False)])
+def test_asking_a_future_and_then_setting_it_is_a_race(guard, is_right):
+    source = f"""
+        import threading
+        from concurrent.futures import Future, ThreadPoolExecutor
+        def main():
+            first, lock = Future(), threading.Lock()
+            def offer(value):
+                with {guard}:
+                    if not first.done():
+                        first.set_result(value)
+            with ThreadPoolExecutor(2) as pool:
+                return [*pool.map(offer, "ab")]
+    """
+    assert (
+        result_of(source, "def test_it(submission):\n    assert submission.call('main').result").full_marks == is_right
+    )

@@ -27,9 +27,10 @@ READERS = _names(
 )
 WRITERS = _names("next heappush heappop heapify heapreplace heappushpop insort shuffle")
 # Of the objects that threads and processes use to talk to each other.
-SIGNALLING = _names(
-    "is_set locked empty full qsize put put_nowait get_nowait poll recv send recv_bytes send_bytes acquire release set "
-    "write writelines getvalue"
+ASKING = _names("is_set locked empty full qsize getvalue done")
+SIGNALLING = ASKING | _names(
+    "put put_nowait get_nowait poll recv send recv_bytes send_bytes acquire release set write writelines "
+    "set_result set_exception"
 )
 
 FUNCTION_NAMES = READERS | WRITERS

@@ -230,7 +230,7 @@ def _before_method(me: Thread, site: int, owner: Any, kind: Kind, args: tuple[An
         keeps = name == "setdefault" and _item_of(owner, args[0]) is not MISSING
         _touch_item(me, site, owner, args[0], name in containers.WRITES_KEY and not keeps)
     else:
-        _touch_all(me, site, owner, name not in containers.READS_ALL and name not in ("empty", "qsize", "getvalue"))
+        _touch_all(me, site, owner, name not in containers.READS_ALL and name not in containers.ASKING)
 
 
 def _before_function(me: Thread, site: int, args: tuple[Any, ...]) -> None:
@@ -362,6 +362,7 @@ def _classify(kind: Any) -> Kind:
         ("_io", "BytesIO"),
         ("_queue", "SimpleQueue"),
         ("asyncio.queues", "Queue"),
+        ("concurrent.futures._base", "Future"),
     ):
         return "stream"
     return {("_thread", "lock"): "lock", ("threading", "Event"): "event"}.get((module, name), "")  # type: ignore[return-value]
