@@ -20,12 +20,17 @@ WRITES_ALL = WRITES_KEY | _names(
     "append appendleft clear extend extendleft insert popitem popleft reverse rotate sort update subtract move_to_end "
     "difference_update intersection_update symmetric_difference_update"
 )
+# These methods read the container that they are given, too.
+READS_ARGUMENT = _names("extend extendleft update issubset issuperset isdisjoint union difference intersection")
 # These read the containers among their arguments, or change the first one.
 READERS = _names(
     "len list tuple set frozenset dict sorted sum min max any all str repr bool print join deepcopy nsmallest "
-    "enumerate zip reversed"
+    "nlargest enumerate zip reversed bisect bisect_left bisect_right choice sample dumps getitem contains Counter deque"
 )
-WRITERS = _names("next heappush heappop heapify heapreplace heappushpop insort shuffle")
+WRITERS = _names(
+    "next heappush heappop heapify heapreplace heappushpop insort insort_left insort_right shuffle setitem delitem"
+)
+READS_ATTRIBUTE, WRITES_ATTRIBUTE = _names("getattr hasattr"), _names("setattr delattr")
 # Of the objects that threads and processes use to talk to each other.
 ASKING = _names("is_set locked empty full qsize getvalue done")
 SIGNALLING = ASKING | _names(
@@ -33,5 +38,5 @@ SIGNALLING = ASKING | _names(
     "set_result set_exception"
 )
 
-FUNCTION_NAMES = READERS | WRITERS
+FUNCTION_NAMES = READERS | WRITERS | READS_ATTRIBUTE | WRITES_ATTRIBUTE
 METHOD_NAMES = READS_KEY | READS_ALL | WRITES_ALL | FUNCTION_NAMES | SIGNALLING

@@ -237,7 +237,7 @@ class _Rewriter:
                 return _changed(node, left=left, comparators=[self._call("item", container, self._watch(container))])
             case ast.BoolOp() | ast.UnaryOp(op=ast.Not()) | ast.Starred(ctx=ast.Load()) | ast.FormattedValue():
                 return self._watch_children(node, self._use)
-            case ast.BinOp() | ast.Compare(ops=[ast.Eq() | ast.NotEq()]):
+            case ast.BinOp() | ast.Compare(ops=[ast.Eq() | ast.NotEq() | ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
                 return self._watch_children(
                     node, lambda side: self._watch(side) if self._is_local(side) else self._use(side)
                 )

@@ -4,6 +4,7 @@ import functools
 import gc
 import os
 import sys
+from collections import ChainMap, UserDict
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
@@ -179,9 +180,19 @@ def _runs_own_code(factory: Any) -> bool:
     return type(function) is FunctionType and function.__code__.co_filename in own_files()
 
 
+def _may_make_a_lock(function: Any) -> bool:
+    """Directly, or as a part of an object of the student's own class."""
+    if type(function) is not FunctionType:
+        return False
+    names, module = function.__code__.co_names, function.__globals__
+    uses_threads = "threading" in module or not _LOCKS.isdisjoint(module)
+    classes = (each for each in map(module.get, names) if uses_threads and isinstance(each, type))
+    return not _LOCKS.isdisjoint(names) or any(each.__module__ == function.__module__ for each in classes)
+
+
 def _watch_cache(real: Function, function: Any, *args: Any) -> Any:
     """A cache runs its function unlocked, so two threads can each make their own lock for one key."""
-    if not _runs_own_code(function) or _LOCKS.isdisjoint(getattr(getattr(function, "__code__", None), "co_names", ())):
+    if not _runs_own_code(function) or not _may_make_a_lock(function):
         return real(function, *args)
 
     def step(mode: int, verb: Any) -> None:
@@ -220,6 +231,8 @@ def _call(before: Callable[[tuple[Any, ...]], None], function: Any, /, *args: An
 
 def _before_method(me: Thread, site: int, owner: Any, kind: Kind, args: tuple[Any, ...]) -> None:
     name = _sites[site][1]
+    if name in containers.READS_ARGUMENT and args and _kind_of(args[0]) in ("mapping", "sequence", "set", "view"):
+        _touch_all(me, site, args[0], writes=False)
     if kind == "between processes":
         _share(me, owner)
     elif kind in ("lock", "event"):  # their other methods take their steps in locks.py
@@ -234,9 +247,13 @@ def _before_method(me: Thread, site: int, owner: Any, kind: Kind, args: tuple[An
 
 
 def _before_function(me: Thread, site: int, args: tuple[Any, ...]) -> None:
+    if (name := _sites[site][1]) in containers.READS_ATTRIBUTE or name in containers.WRITES_ATTRIBUTE:
+        if len(args) > 1 and type(args[1]) is str:
+            _touch_attribute(me, site, args[0], name in containers.WRITES_ATTRIBUTE, args[1])
+        return
     for position, value in enumerate(args[:3]):
         if (kind := _kind_of(value)) in ("mapping", "sequence", "set", "view", "iterator", "between processes"):
-            _touch_all(me, site, value, kind == "iterator" or (position == 0 and _sites[site][1] in containers.WRITERS))
+            _touch_all(me, site, value, kind == "iterator" or (position == 0 and name in containers.WRITERS))
 
 
 def _touch_variable(me: Thread, site: int, closure: Any, module: dict[str, Any], writes: bool) -> None:
@@ -252,8 +269,8 @@ def _touch_variable(me: Thread, site: int, closure: Any, module: dict[str, Any],
     _step(me, site, [recorder.resource(owner, name) + (WRITE if writes else READ)], writes, value)
 
 
-def _touch_attribute(me: Thread, site: int, owner: Any, writes: bool) -> None:
-    kind, name = type(owner), _sites[site][1]
+def _touch_attribute(me: Thread, site: int, owner: Any, writes: bool, name: str = "") -> None:
+    kind, name = type(owner), name or _sites[site][1]
     if _kind_of(owner) == "between processes":
         _share(me, owner)
     if kind.__name__ in ("_local", "local"):  # each thread has its own
@@ -347,7 +364,7 @@ def _classify(kind: Any) -> Kind:
     module, name = str(kind.__module__), kind.__name__
     if module.startswith(("multiprocessing.", "ctypes")) and "Process" not in name and "Pool" not in name:
         return "" if module.endswith((".pool", ".context")) or "Manager" in name else "between processes"
-    if issubclass(kind, dict) or (module == "weakref" and "Dictionary" in name):
+    if issubclass(kind, dict | UserDict | ChainMap) or (module == "weakref" and "Dictionary" in name):
         return "mapping"
     if issubclass(kind, tuple(containers.SEQUENCES)):
         return "sequence"
