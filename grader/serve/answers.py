@@ -11,6 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.course.exercise import Exercise
 from grader.errors import UsageError
@@ -36,7 +37,7 @@ class File(Struct, frozen=True):
     text: str
     version: str | None  # None if there is no such file
     read_only: str = ""  # the reason
-    copy: str = ""  # where text that this version replaced is kept
+    copy: str = ""  # where the page's text that was last replaced is kept
 
 
 class Conflict(Exception):
@@ -50,7 +51,7 @@ class Answers:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._last_saved: dict[tuple[str, str], bytes] = {}  # by exercise and name
-        self._copies: dict[tuple[str, str, str | None], str] = {}  # by exercise, name and the version that came next
+        self._copies: dict[tuple[str, str], str] = {}  # likewise, until the next save
 
     def lock(self) -> FileLock:
         """Held by whoever reads or writes, in any thread of any server of this workspace."""
@@ -64,7 +65,6 @@ class Answers:
     def files(self, exercise: Exercise) -> list[File]:
         """The answer first, and the provided files last."""
         with self.lock():
-            self._keep_what_was_replaced(exercise)
             own = (self._file(exercise, name, self._read(exercise, name)) for name in self._names(exercise))
             provided = (_as_file(name, content, _PROVIDED) for name, content in exercise.provided_files.items())
             shown, room = [], MAX_SHOWN_BYTES
@@ -72,7 +72,8 @@ class Answers:
                 if (room := room - len(file.text)) < 0:
                     break
                 shown.append(file)
-        return shown
+            self._keep_what_was_replaced(exercise)  # after the reads, so that it covers every change that they saw
+            return [replace(file, copy=self._copies.get((exercise.id, file.name), "")) for file in shown]
 
     def create(self, exercise: Exercise, name: str) -> None:
         """A file that is there already stays as it is."""
@@ -97,8 +98,9 @@ class Answers:
             new = text.encode("utf-8-sig" if old and old.startswith(codecs.BOM_UTF8) else "utf-8")
             if len(new) > MAX_BYTES:
                 raise UsageError(f"{name} was not saved, as it exceeds {MAX_BYTES // 10**6} MB. Make it shorter.")
+            self._copies.pop((exercise.id, name), None)
             if old is not None and (keep_old or _deletes_much(old, new, exercise)):
-                self._copies[exercise.id, name, _version(new)] = self.keep(exercise, name, old)
+                self._copies[exercise.id, name] = self.keep(exercise, name, old)
             with replacing(path) as draft:
                 if old is not None:
                     shutil.copymode(path, draft.name)
@@ -124,9 +126,9 @@ class Answers:
         for (id, name), saved in list(self._last_saved.items()):
             if id == exercise.id:
                 with suppress(UsageError, OSError):  # the next call tries again
-                    if (now := self._read(exercise, name)) != saved:
+                    if self._read(exercise, name) != saved:
                         if saved:
-                            self._copies[id, name, _version(now)] = self.keep(exercise, name, saved)
+                            self._copies[id, name] = self.keep(exercise, name, saved)
                         del self._last_saved[id, name]
 
     def _names(self, exercise: Exercise) -> list[str]:
@@ -164,7 +166,7 @@ class Answers:
     def _file(self, exercise: Exercise, name: str, content: bytes | None) -> File:
         locked = content is not None and not os.access(self._path(exercise, name), os.W_OK)
         reason = "You have no permission to write this file. Change that, and it can be edited here." if locked else ""
-        return _as_file(name, content, reason, self._copies.get((exercise.id, name, _version(content)), ""))
+        return _as_file(name, content, reason, self._copies.get((exercise.id, name), ""))
 
 
 def _is_students(exercise: Exercise, name: str) -> bool:

@@ -161,3 +161,11 @@ def test_text_is_replaced_only_by_a_tab_that_has_seen_it_or_else_is_kept(moves):
                 needed.add(text)
         shown(answers)
         assert needed <= {each.read_text() for each in (work / "ex3").rglob("cruncher.*")}
+
+
+def test_the_copy_is_named_also_if_another_editor_empties_the_file_before_it_writes(answers, work):
+    type_over(answers, "mine = 1\n")
+    for text in ("", "theirs = 1\n"):
+        write(work / "ex3" / ANSWER, text)
+        assert (work / shown(answers)[ANSWER].copy).read_text() == "mine = 1\n"
+    assert not type_over(answers, "theirs = 2\n").copy

@@ -51,7 +51,7 @@ class Buffer {
     if (this.isUnsaved) return;
     if (file.version !== this.base) {
       replaceText(this.session, file.text);
-      if (file.copy) notify(this.path, `${this.path} changed on disk. Your text before that is kept in ${file.copy}.`);
+      if (file.copy) notify(this.path, `${this.path} changed on disk. Your earlier text is kept in ${file.copy}.`);
     }
     this.#agreeWith(file, this.text);
   }
