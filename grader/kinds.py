@@ -187,7 +187,8 @@ class Kind(StrEnum):
     CANCEL_IGNORED = (
         "cancel-ignored",
         "Cancellation is ignored",
-        "Cancellation is an exception at an `await`. Do not catch it, and remember that it cannot stop a thread.",
+        "Cancellation is an exception at an `await`, which your code must let through. It cannot stop a thread, so a "
+        "thread has to check a flag right before each piece of work.",
         "Cancellation arrives at an await and stops no thread.",
     )
 

@@ -19,7 +19,7 @@ def crunch_all(jobs):
 """
 TWO_WORKERS = RIGHT.replace("(4)", "(2)")  # 5 of 10
 THREADS = RIGHT.replace("Process", "Thread")  # 0 of 10
-BUSY = "def crunch_all(jobs):\n    n = 0\n    while n >= 0:\n        n += 1\n"
+BUSY = "def crunch_all(jobs):\n    n = 0\n    while n != 1:\n        n += 2\n"
 
 
 def write(path, text):

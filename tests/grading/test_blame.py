@@ -6,8 +6,8 @@ REFUSES = """
     def main():
         try:
             int("x")
-        except ValueError:
-            raise
+        except ValueError as error:
+            raise error
 """
 
 
@@ -20,6 +20,16 @@ def test_a_run_that_raised_as_asked_can_be_read_and_the_first_marker_with_a_line
             assert not run, f"wrong-result: Too soon{markers}."
     """
     assert finding_of(result_of(REFUSES, suite)).message == f"Too soon at answer.py:{line}."
+
+
+def test_a_handler_that_only_passes_an_exception_on_is_not_blamed_for_catching_it():
+    suite = """
+        def test_it(submission):
+            run = submission.call("main")
+            assert run.raised(ValueError)
+            assert not run, f"wrong-result: Too soon{run.at.caught}."
+    """
+    assert finding_of(result_of(REFUSES.replace("raise error", "raise"), suite)).line is None
 
 
 @pytest.mark.parametrize("check", ["not run.raised()", "run.raised() and run.result"])

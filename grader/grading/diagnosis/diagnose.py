@@ -34,8 +34,8 @@ from grader.wording import plural
 
 MAX_MESSAGE, MAX_CODE, MAX_VALUE = 700, 200, 300
 _GROUP_HINT = (
-    "A TaskGroup wraps the errors of its tasks in an ExceptionGroup. Catch that, and raise the first of its "
-    "`exceptions`."
+    "The caller expects the error itself, and not an ExceptionGroup, such as a TaskGroup raises. Raise the first of "
+    "the group's `exceptions`."
 )
 _ORDER_HINT = (
     "Your code works in one order of its threads, tasks or processes, but not in another. Do not rely on the order."

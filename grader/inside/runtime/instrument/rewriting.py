@@ -88,11 +88,12 @@ class _Rewriter:
         if not self._in_class_body:
             self._header(node)
         in_try, self._in_try = self._in_try, self._in_try or hasattr(node, "handlers") or _suppresses(node)
+        catching = [handler for handler in getattr(node, "handlers", ()) if not _passes_it_on(handler)]
         for owner in (node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())):
             for field in ("body", "orelse", "finalbody"):
                 if hasattr(owner, field):
                     setattr(owner, field, self.block(getattr(owner, field)))
-        for handler in getattr(node, "handlers", ()):
+        for handler in catching:
             handler.body.insert(0, _at(ast.Expr(ast.Call(_hook("caught"), [], [])), handler))
         self._in_try = in_try
         return self._counted(node, (*loop, 1 + len(self._compiled.budgets) - guards)) if is_loop else [node]
@@ -312,6 +313,12 @@ def _text_of(node: Any, hook: str) -> str:
         attributes.append(node.attr)
         node = node.value
     return ".".join([getattr(node, "id", "(...)"), *reversed(attributes)])
+
+
+def _passes_it_on(handler: ast.ExceptHandler) -> bool:
+    """Such a handler is never to blame for an exception that was lost."""
+    leaves_early = any(isinstance(node, ast.Return | ast.Break | ast.Continue) for node in ast.walk(handler))
+    return isinstance(last := handler.body[-1], ast.Raise) and last.exc is None and not leaves_early
 
 
 def _suppresses(node: ast.AST) -> bool:
