@@ -32,6 +32,12 @@ def fetch_unusual(submission, web, workload):
     return submission.call("fetch_all", [*urls, urls[0]], about=about), [lines, "", long, lines]
 
 
+def fetch_twice(submission, web):
+    """First one page, and then that one and two more. Returns the run and its due result."""
+    pages = web.pages(3, latency=[1.0, 0.9, 0.8])
+    return submission.call_in_turn("fetch_all", [pages.urls[:1]], [pages.urls]), [pages.bodies[:1], pages.bodies]
+
+
 def check_not_fetched_again(run, listed_twice=None):
     seen = Counter()
     for call in run.calls():
@@ -47,9 +53,8 @@ def test_order(submission, web, workload):
         assert run.result == bodies
 
     def second_call():
-        pages = web.pages(2, latency=[0.2, 0.1])
-        run = submission.call_in_turn("fetch_all", [pages.urls[:1]], [pages.urls])
-        assert run.result == [pages.bodies[:1], pages.bodies]
+        run, results = fetch_twice(submission, web)
+        assert run.result == results
 
     submission.for_each([lambda: fetch_uneven(submission, web), unusual_pages, second_call], operator.call)
 
@@ -82,6 +87,17 @@ def test_three(submission, web):
     run = submission.call("fetch_all", pages.urls)
     assert run.result == pages.bodies
     assert run.elapsed < 1.2
+
+    def second_call(_):
+        """If that call fails, another check says why."""
+        run, _ = fetch_twice(submission, web)
+        later = run.calls()[1:]
+        seconds = max(call.end for call in later) - later[0].start if later else 0
+        assert seconds < 1.2, (
+            f"too-few-at-once: After a call with one page, 3 pages of up to 1 s took {seconds:.1f} s{run.at.limited}."
+        )
+
+    submission.for_each([None], second_call)
 
 
 def test_fifty(submission, web):

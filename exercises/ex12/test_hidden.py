@@ -176,9 +176,15 @@ def test_no_lost_update(submission, workload):
 
 def test_independent(submission, workload):
     pairs = ["ab", "dc", "ef", "hg"]
-    orders = [*(transfer(*pair, 50) for pair in pairs), *(deposit(source, 10) for source, _ in pairs)]
-    run = serve(submission, workload, [order._replace(moment=at * 0.003) for at, order in enumerate(orders)])
-    assert run.elapsed < 1.2, "serialised: Customers with no account in common waited for each other{at}."
+    transfers, deposits = [transfer(*pair, 50) for pair in pairs], [deposit(source, 10) for source, _ in pairs]
+
+    def check(orders):
+        run = serve(submission, workload, [order._replace(moment=at * 0.003) for at, order in enumerate(orders)])
+        assert run.elapsed < 1.2, "serialised: Customers with no account in common waited for each other{at}."
+
+    check([*transfers, *deposits])
+    # The transfer that has waited longest is not the first whose account becomes free.
+    submission.for_each([[*deposits, *transfers[1:], transfers[0]]], check)
 
 
 def test_no_overdraft(submission, workload):

@@ -175,7 +175,13 @@ def test_rude_clients(submission, workload):
 
 def test_drain(submission, workload):
     def waiting(client):
-        start(client, SIGNAL_AT - 0.2)
+        visit(client, SIGNAL_AT - 0.2)
+        with suppress(ConnectionError):
+            return client.ask("slow")
+
+    def earlier(client):
+        """It connects first, and is done first."""
+        start(client, SIGNAL_AT - 0.5)
         with suppress(ConnectionError):
             return client.ask("slow")
 
@@ -219,12 +225,11 @@ def test_drain(submission, workload):
         last_reply = 2.8 if clients else 0  # after the signal
         run = serve(submission, workload, [operator(last_reply + TOLERANCE), *clients], f"SIGTERM comes {about}")
         signalled, returned = run.clients[0]
-        if clients:
-            began = "".join(call.at for call in run.calls() if call.arguments[0] == "slow")
-            assert run.clients[1], (
-                f"request-dropped: A fetch had begun{began}, but its connection closed with no reply."
-            )
-            assert run.clients[1] == text_of(workload, "slow")
+        began = "".join(call.at for call in run.calls() if call.arguments[0] == "slow")
+        for client, reply in zip(clients, run.clients[1:], strict=True):
+            if client in (waiting, earlier):
+                assert reply, f"request-dropped: A fetch had begun{began}, but its connection closed with no reply."
+                assert reply == text_of(workload, "slow")
         for call in run.calls():
             assert call.start <= signalled + TOLERANCE, (
                 f"still-accepting: A fetch began{call.at}, {call.start - signalled:.1f} s after SIGTERM."
@@ -234,7 +239,7 @@ def test_drain(submission, workload):
     too_late = f"{TOLERANCE} s after SIGTERM, while your code waited{{at}}"
     cases = [
         ([], "while no client is connected"),
-        ([waiting, newcomer], "during a fetch of 3 s, and a new client comes 1 s later"),
+        ([waiting, earlier, newcomer], "during two fetches of 3 s, and a new client comes 1 s later"),
         ([waiting, idle, talkative, rude], "during a fetch of 3 s. One client is idle, one keeps asking, one hung up"),
         (
             [waiting, eager, silent, halfway],

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 MIXED = [0.15, 0.04, 0.01, 1.0, 0.5, 0.01]
 REST = 0.2
+IN_A_REST, IN_A_DOCUMENT = 0.6, 1.55  # moments at which to cancel
 LINGER = 3  # long enough for work that was not stopped to show itself
 
 
@@ -41,6 +42,15 @@ def timer_for(seconds):
         await asyncio.sleep(seconds)
 
     return timer
+
+
+def index_and_cancel(submission, workload, moment):
+    docs = workload.jobs(5, cost=[0.5] * 5, noun="document")
+    about = f"index_all of 5 documents of 0.5 s, cancelled after {moment:g} s"
+    timer = timer_for(moment)
+    run = submission.call("index_all", docs.inputs, timer, LINGER, driver="cancel_at", on_loop=True, about=about)
+    run.name_rows(lambda call: "" if call.operation == "timer" else None)
+    return run
 
 
 def test_order(submission, workload):
@@ -93,17 +103,19 @@ def test_responsive(submission, workload):
         _, run = scenario(submission, workload)
         assert run.longest_stall <= 0.1
 
+    def while_it_is_cancelled(moment):
+        run = index_and_cancel(submission, workload, moment)
+        run.raised()  # whether it stops is another check's question
+        assert run.longest_stall <= 0.1
+
     check(index)
     submission.for_each([index_short_lists], check)
+    submission.for_each([IN_A_DOCUMENT], while_it_is_cancelled)
 
 
 def test_cancel(submission, workload):
     def stops(moment):
-        docs = workload.jobs(5, cost=[0.5] * 5, noun="document")
-        about = f"index_all of 5 documents of 0.5 s, cancelled after {moment:g} s"
-        timer = timer_for(moment)
-        run = submission.call("index_all", docs.inputs, timer, LINGER, driver="cancel_at", on_loop=True, about=about)
-        run.name_rows(lambda call: "" if call.operation == "timer" else None)
+        run = index_and_cancel(submission, workload, moment)
         late, documents = run.starts_after("cancelled"), run.calls("document")
         went_on = run.at.caught + "{at}"
         assert late == 0, f"cancel-ignored: After the cancellation, your code{went_on} went on to another document."
@@ -131,5 +143,5 @@ def test_cancel(submission, workload):
         late = [call for call in run.calls("document") if call.key == docs.inputs[1]]
         assert not late, f"cancel-ignored: The call that was cancelled went on to its next document{late[0].at}."
 
-    during_a_rest, during_a_document = partial(stops, 0.6), partial(stops, 1.55)
+    during_a_rest, during_a_document = partial(stops, IN_A_REST), partial(stops, IN_A_DOCUMENT)
     submission.for_each([during_a_rest, during_a_document, concerns_one_call], operator.call)

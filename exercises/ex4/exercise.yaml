@@ -17,7 +17,9 @@ hints:
   sequential: The master waits for each response before it hands out the next request. Give every worker one first.
   one-process: Threads and tasks die with their process. Each worker has to be a process of its own.
   too-few-at-once: Fewer than `workers` processes are at work. These requests mostly wait, so the cores are no limit.
-  too-many-processes: Starting a process is costly. Start `workers` processes once, and give each of them many requests.
+  too-many-processes: >-
+    A call may use only `workers` processes, so give each of them many requests. If you keep a pool between calls, make it
+    smaller when `workers` is smaller.
   repeated-work: A crash concerns one worker, but your code also stops or repeats the requests of others. Let them go on.
   needless-wait: >-
     The master learns of a death too late. A timeout cannot tell a dead worker from a slow one. Wait for the end of the
@@ -39,7 +41,9 @@ mistakes:
   request-lost: >-
     A request was dropped. The master itself must note which worker has which request, and put the request back in the
     queue if that worker dies.
-  not-replaced: The pool has shrunk. Start a new worker after every death, also when you give up its request.
+  not-replaced: >-
+    Start a new worker after every death, also when you give up its request. Give it a waiting request at once, even if
+    that is the one that has just crashed.
   replaced-late: >-
     The master looks for dead workers too seldom. Look each time that it wakes up, or wait for the end of their pipes.
   crashes-miscounted: >-

@@ -78,7 +78,7 @@ def what_is_wrong(run, actual, expected):
     if wanted is None:
         return f"missed-deadline: Command {number} needs more than the timeout, but your code{{at}} let it finish."
     if got is None:
-        return f"wrong-result: The outcome of {command} is None, though it ended before its timeout."
+        return f"wrong-result: The outcome of {command} is None, but it needs less time than that. Was a pipe full?"
     if not (type(got) is tuple and len(got) == 3 and all(isinstance(part, bytes | bytearray) for part in got[1:])):
         return f"wrong-result: The outcome of {command} is not a tuple of an exit code, bytes and bytes."
     if got[0] != wanted[0]:
@@ -174,6 +174,17 @@ def test_timeout(submission, workload):
     check_outcomes(run, commands)
     assert run.children_left <= 0
     check_killed_in_time(run)
+
+    def later_call(commands):
+        about = "timeout=1.9; a call whose one command needs 5 s; then a call whose one command needs 0.2 s"
+        calls = [[command.plan] for command in commands]
+        run = submission.call("run_commands", calls, TIMEOUT, driver="launch_in_turn", about=about)
+        results = run.result if type(run.result) is list else []
+        assert [plain(outcomes) for outcomes in results] == [[None], [commands[1].outcome]], (
+            f"wrong-result: After a call with a timeout, your code{run.at.returned} gave the next call a wrong outcome."
+        )
+
+    submission.for_each([[linter(workload, "stuck", 5), linter(workload, "quick", 0.2)]], later_call)
 
 
 def check_killed_in_time(run):
