@@ -23,7 +23,6 @@ class RealClock(Clock):
         super().__init__()
         self._origin = self._held_at = time.monotonic()
         self._holds, self._hold_left = 1, MAX_HOLD_SECONDS  # the caller's own process is starting
-        self._numbers = 0
 
     @property
     def now(self) -> int:
@@ -43,7 +42,7 @@ class RealClock(Clock):
             held = self._held(time.monotonic())
             self._origin += held
             self._hold_left -= held
-        self._holds = max(0, self._holds - 1)
+        self._holds -= 1  # below 0, if a child's Started is read before its parent's Starting
 
     def deliver(self, process: Process, message: Message) -> None:
         process.send(message)
@@ -65,13 +64,13 @@ class RealClock(Clock):
                     self.fire_next()
                 elif call.host.has_news:
                     call.host.exchange(quiet_until=now)
-                else:
-                    call.control.serve(seconds if due is None else min(seconds, (due - now) / TICKS_PER_SECOND))
+                elif not call.control.serve(seconds if due is None else min(seconds, (due - now) / TICKS_PER_SECOND)):
+                    self._holds = max(0, self._holds)  # all is read, so no Starting is still on its way
             call.clients.retry()
             call.program.check_limits()
             call.record.check_time(self.now, busy=call.host.busy)
-            if call.caller and not self._holds:
+            if call.caller and self._holds <= 0:
                 call.caller.send(Inspect(all_threads=False))
 
     def _held(self, real: float) -> float:
-        return min(real - self._held_at, self._hold_left) if self._holds else 0
+        return min(real - self._held_at, self._hold_left) if self._holds > 0 else 0

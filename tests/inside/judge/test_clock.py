@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 from grader.inside.judge import real_clock
 from grader.inside.judge.clock import Rank
 from grader.inside.judge.real_clock import MAX_HOLD_SECONDS, RealClock
@@ -39,3 +41,12 @@ def test_the_real_clock_stands_still_while_processes_start(monkeypatch):
     assert readings == [1, 1, 1, 1, 2, 2]
     real.seconds += MAX_HOLD_SECONDS
     assert clock.now / 1e6 == 2 + 9 + 3 + 1
+
+
+def test_the_real_clock_runs_on_if_a_child_is_heard_before_its_parent(monkeypatch):
+    monkeypatch.setattr(real_clock, "time", real := SimpleNamespace(monotonic=lambda: 100))
+    clock = RealClock()
+    for step in (clock.release, clock.release, clock.hold):
+        step()
+    real.monotonic = lambda: 101
+    assert clock.now == 1e6
