@@ -91,7 +91,7 @@ def test_three(submission, web):
     def second_call(_):
         """If that call fails, another check says why."""
         run, _ = fetch_twice(submission, web)
-        later = run.calls()[1:]
+        later = [call for call in run.calls() if call.start >= run.calls()[0].end]
         seconds = max(call.end for call in later) - later[0].start if later else 0
         assert seconds < 1.2, (
             f"too-few-at-once: After a call with one page, 3 pages of up to 1 s took {seconds:.1f} s{run.at.limited}."

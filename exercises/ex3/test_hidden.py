@@ -43,7 +43,7 @@ def test_all_cores(submission, workload):
     def second_call(_):
         """If that call fails, another check says why."""
         run, _ = crunch_twice(submission, workload)
-        later = run.calls()[1:]
+        later = [call for call in run.calls() if call.start >= run.calls()[0].end]
         seconds = max(call.end for call in later) - later[0].start if later else 0
         assert seconds < 2.3, (
             f"too-few-at-once: After a call with one job, 7 jobs of under 1 s took {seconds:.1f} s{run.at.limited}."
