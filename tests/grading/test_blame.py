@@ -194,3 +194,17 @@ def test_the_queue_marker_passes_over_a_librarys_own_queue(module):
             assert run.result, f"wrong-result: It has no bound{run.at.queue}."
     """
     assert finding_of(result_of(source, suite)).stack[-1].code.startswith("return")
+
+
+def test_a_thread_that_dies_at_a_line_is_blamed_before_a_task_that_a_library_ended():
+    source = """
+        import asyncio, gc, threading
+        async def main():
+            asyncio.create_task(asyncio.to_thread(int, "x"))
+            await asyncio.sleep(1)
+            gc.collect()
+            threading.Thread(target=lambda: 1 / 0).start()
+            await asyncio.Event().wait()
+    """
+    finding = finding_of(result_of(source, "def test_it(submission):\n    assert submission.call('main').result"))
+    assert "ZeroDivisionError" in finding.message and finding.line == 6

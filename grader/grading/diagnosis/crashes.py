@@ -24,7 +24,8 @@ _PICKLING = re.compile(r"[Cc]an(no|')t (pickle|get local object|get attribute)")
 
 def worker_died(execution: Execution) -> Cause | None:
     """An exception that nobody caught, in a thread, a process, a task or a callback of the student's."""
-    for notice in execution.notices:
+    # One at a line of the student's comes first. A task's is noticed only when garbage is collected, if at all.
+    for notice in sorted(execution.notices, key=lambda notice: not (notice.error and notice.error.stack)):
         if (error := notice.error) and notice.subject != "operation" and not error.driver_line:
             detail = f": {error.message.rstrip('.')}" if error.message else ""
             message = f"{error.name} ended a {notice.subject} of yours{HERE}{detail}."
