@@ -1,6 +1,7 @@
 import functools
 import json
 import os
+import signal
 import subprocess
 import sysconfig
 import textwrap
@@ -12,6 +13,11 @@ from grader.errors import SandboxUnavailable
 from grader.sandbox.choice import plan_sandbox
 
 GRADE = Path(sysconfig.get_path("scripts"), "grade")
+
+
+def pytest_configure():
+    """A background job inherits an ignored SIGINT. So would its children, and tests that press Ctrl-C would hang."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)
