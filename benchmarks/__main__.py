@@ -40,6 +40,8 @@ SOLUTIONS = ROOT / "solutions"
 def benchmark(context: click.Context) -> None:
     context.obj = Path(context.with_resource(tempfile.TemporaryDirectory()))
     os.environ["XDG_STATE_HOME"] = str(context.obj / "state")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled, as the baseline is
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # in a background job, --watch would ignore it too
 
 
 def _in_turns(ours: Command, theirs: Command) -> tuple[Timing, float]:
