@@ -4,6 +4,7 @@ import ast
 import re
 import symtable
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from importlib.util import decode_source
 
 from grader.course.exercise import DRIVER, SECRET_SUITE, SUITE, Exercise
@@ -13,6 +14,7 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _LOOKUPS_BY_NAME = {"eval", "getattr", "globals", "vars"}
 
 
+@lru_cache(maxsize=100)
 def public_driver(exercise: Exercise) -> bytes | None:
     """None if no public check uses a driver. The statements that stay are copied as they are written."""
     if DRIVER not in exercise.files or SECRET_SUITE not in exercise.files:

@@ -1,10 +1,9 @@
 """One submission, loaded into a sandbox."""
 
-from contextlib import suppress
-from functools import lru_cache
 from typing import Literal
 
-from grader.course.exercise import DRIVER, SECRET_SUITE, Exercise
+from grader.course.exercise import DRIVER, Exercise
+from grader.course.public_driver import public_driver
 from grader.errors import CourseError, GraderFailure
 from grader.grading.loading import load_for
 from grader.inside.protocol.host import Action, HostEvent, Loaded, Paused, Resume, Scenario, Stop, Trace
@@ -77,12 +76,9 @@ class Session:
         self.sandbox.send(*actions, resume)
 
 
-@lru_cache(maxsize=100)
 def _driver_for_public_checks(exercise: Exercise) -> bytes | None:
     """A submission can read driver.py, and print it into its report."""
-    if SECRET_SUITE in exercise.files:
-        from grader.course.public_driver import public_driver
-
-        with suppress(CourseError):  # `check_suite` refuses such a course, but a batch folder may hold an older one
-            return public_driver(exercise)
-    return exercise.files.get(DRIVER)
+    try:
+        return public_driver(exercise)
+    except CourseError:  # `check_suite` refuses such a course, but a batch folder may hold an older one
+        return exercise.files.get(DRIVER)
