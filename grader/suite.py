@@ -2,7 +2,7 @@
 
 from grader.grading.hosting.clients import Client, Response
 from grader.grading.hosting.services import SubmissionError
-from grader.grading.log import LoggedCall
+from grader.grading.log import LoggedCall, seconds_after_first
 from grader.grading.scenario import greedy_seconds
 from grader.grading.thread_safety import BLOCKED, Outcomes, Raised, WouldBlock
 
@@ -16,4 +16,5 @@ __all__ = [
     "SubmissionError",
     "WouldBlock",
     "greedy_seconds",
+    "seconds_after_first",
 ]

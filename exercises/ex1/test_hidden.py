@@ -2,6 +2,8 @@ import operator
 from collections import Counter
 from functools import partial
 
+from grader.suite import seconds_after_first
+
 # Ten, so that a solution whose order is left to chance does not pass by luck.
 UNEVEN = [0.8, 0.2, 0.6, 0.2, 1.0, 0.4, 0.6, 0.2, 0.8, 0.4]
 # Its 7 bytes repeat, so that blocks of any round size end inside a character.
@@ -91,8 +93,7 @@ def test_three(submission, web):
     def second_call(_):
         """If that call fails, another check says why."""
         run, _ = fetch_twice(submission, web)
-        later = [call for call in run.calls() if call.start >= run.calls()[0].end]
-        seconds = max(call.end for call in later) - later[0].start if later else 0
+        seconds = seconds_after_first(run.calls())
         assert seconds < 1.2, (
             f"too-few-at-once: After a call with one page, 3 pages of up to 1 s took {seconds:.1f} s{run.at.limited}."
         )

@@ -1,5 +1,7 @@
 import operator
 
+from grader.suite import seconds_after_first
+
 # Shares that are fixed in advance (blocks, strides, pairs, rounds) take too long, and so does shortest first.
 UNEVEN = [0.2, 0.7, 2.5, 0.3, 0.2, 0.4, 0.3, 0.3, 0.4, 0.9, 0.3, 0.2, 2.3, 2.3, 0.9, 0.5]
 LONG_RESULT = 700  # characters: a hundred of them are more than a pipe holds
@@ -43,8 +45,7 @@ def test_all_cores(submission, workload):
     def second_call(_):
         """If that call fails, another check says why."""
         run, _ = crunch_twice(submission, workload)
-        later = [call for call in run.calls() if call.start >= run.calls()[0].end]
-        seconds = max(call.end for call in later) - later[0].start if later else 0
+        seconds = seconds_after_first(run.calls())
         assert seconds < 2.3, (
             f"too-few-at-once: After a call with one job, 7 jobs of under 1 s took {seconds:.1f} s{run.at.limited}."
         )

@@ -1,5 +1,6 @@
 """An entry in the log of what the submission asked of the outside world."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from grader.inside.protocol.host import Fate
@@ -31,3 +32,9 @@ class LoggedCall(NamedTuple):
     def at(self) -> str:
         """In an assertion's message, this becomes " at file.py:9", and the finding points there."""
         return f"{{at:call:{self.number}}}"
+
+
+def seconds_after_first(calls: Sequence[LoggedCall]) -> float:
+    """From the first start to the last end of the calls that began once the first had ended."""
+    later = [call for call in calls if call.start >= calls[0].end]
+    return max(call.end for call in later) - later[0].start if later else 0
