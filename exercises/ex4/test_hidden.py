@@ -69,9 +69,14 @@ def with_named_rows(run):
     return run
 
 
-def serve(submission, workload, case):
+def serve_unchecked(submission, workload, case):
+    """Returns the run, the requests, and the responses that they should get."""
     requests, responses = stage(workload, case)
-    run = with_named_rows(submission.call("serve", requests, case.workers, about=describe(case)))
+    return with_named_rows(submission.call("serve", requests, case.workers, about=describe(case))), requests, responses
+
+
+def serve(submission, workload, case):
+    run, requests, responses = serve_unchecked(submission, workload, case)
     check_responses(run, requests, responses)
     return run
 
@@ -241,8 +246,7 @@ def test_replaced(submission, workload):
         check_never_all_idle(run)
 
     def after_giving_up():
-        requests, _ = stage(workload, GIVES_UP)
-        run = with_named_rows(submission.call("serve", requests, GIVES_UP.workers, about=describe(GIVES_UP)))
+        run, requests, _ = serve_unchecked(submission, workload, GIVES_UP)
         answered = [call.end for call in run.work if call.key != requests[0] and call.fate == "answers"]
         for death in [death for death in deaths(run) if death.key == requests[0]][-1:]:
             if all(end > death.end + REPLACED_WITHIN for end in answered):
@@ -250,8 +254,8 @@ def test_replaced(submission, workload):
         assert run.most_at_once <= GIVES_UP.workers
 
     def after_many_deaths():
-        requests, _ = stage(workload, MANY_DEATHS)
-        check_never_all_idle(with_named_rows(submission.call("serve", requests, 1, about=describe(MANY_DEATHS))))
+        run, _, _ = serve_unchecked(submission, workload, MANY_DEATHS)
+        check_never_all_idle(run)
 
     checks = [partial(in_time, TWO_CRASHES, 1), after_giving_up, partial(in_time, BUSY, 4)]
     submission.for_each([*checks, partial(in_time, ONLY_A_RETRY, 1), after_many_deaths], operator.call)

@@ -38,6 +38,13 @@ def launch(submission, commands, timeout=AMPLE):
     return run
 
 
+def launch_in_turn(submission, calls, timeout, about):
+    """Returns the run, and the outcomes of each call."""
+    plans = [[command.plan for command in commands] for commands in calls]
+    run = submission.call("run_commands", plans, timeout, driver="launch_in_turn", about=about)
+    return run, [plain(outcomes) for outcomes in run.result] if type(run.result) is list else []
+
+
 def check_outcomes(run, commands):
     for call in run.work:
         assert call.process != CALLER, f"wrong-result: Your code calls the linter itself{call.at}, and not its command."
@@ -120,10 +127,8 @@ def test_output(submission, workload):
         # Both text mode and `strip` change a final carriage return.
         first, second = linter(workload, "views", 0, suffix="\r"), linter(workload, "api", 0.2)
         about = "run_commands of one command, whose output ends in \\r; then, in the same process, of two equal ones"
-        calls = [[first.plan], [second.plan] * 2]
-        run = submission.call("run_commands", calls, AMPLE, driver="launch_in_turn", about=about)
-        results = run.result if type(run.result) is list else []
-        assert [plain(outcomes) for outcomes in results] == [[first.outcome], [second.outcome] * 2], (
+        run, outcomes = launch_in_turn(submission, [[first], [second] * 2], AMPLE, about)
+        assert outcomes == [[first.outcome], [second.outcome] * 2], (
             f"wrong-result: Your code{run.at.returned} did not return the exact outcome of each command of a call."
         )
         check_started(run, [second] * 2)
@@ -177,10 +182,8 @@ def test_timeout(submission, workload):
 
     def later_call(commands):
         about = "timeout=1.9; a call whose one command needs 5 s; then a call whose one command needs 0.2 s"
-        calls = [[command.plan] for command in commands]
-        run = submission.call("run_commands", calls, TIMEOUT, driver="launch_in_turn", about=about)
-        results = run.result if type(run.result) is list else []
-        assert [plain(outcomes) for outcomes in results] == [[None], [commands[1].outcome]], (
+        run, outcomes = launch_in_turn(submission, [[command] for command in commands], TIMEOUT, about)
+        assert outcomes == [[None], [commands[1].outcome]], (
             f"wrong-result: After a call with a timeout, your code{run.at.returned} gave the next call a wrong outcome."
         )
 
