@@ -54,6 +54,11 @@ class Grading(Struct, frozen=True):
         """What hints are about. A message holds times and line numbers, which any edit changes."""
         return [(first.kind, first.hint) for first in self.findings[:1]]
 
+    def only_practises(self, earlier: "Grading") -> bool:
+        """The same work on the real clock does not undo a verdict from the simulated one."""
+        same_work = (self.work_digest, self.exercise_digest) == (earlier.work_digest, earlier.exercise_digest)
+        return same_work and self.real_clock and not earlier.real_clock
+
 
 class Progress(Struct, frozen=True):
     format: int = FORMAT
@@ -108,11 +113,7 @@ def after_grading(
     score = Score(result.score, result.max_score)
     mistakes = [Mistake(finding.kind, finding.message, finding.hint) for finding in findings]
     last = Grading(score, mistakes, _work_digest(submission, exercise), exercise.digest, result.clock == "real")
-    same_work = before.last and (before.last.work_digest, before.last.exercise_digest) == (
-        last.work_digest,
-        exercise.digest,
-    )
-    if before.last and same_work and last.real_clock and not before.last.real_clock:  # practice does not undo a verdict
+    if before.last and last.only_practises(before.last):
         return before
     return Progress(
         last=last,

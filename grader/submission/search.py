@@ -31,9 +31,8 @@ def unclaimed_workspace() -> Path | None:
 def default_workspace() -> Path:
     if own := own_workspace_around(Path.cwd()):
         return own.folder
-    if not workspace_near() and (
-        folder := unclaimed_workspace()
-    ):  # only the user can say that its code may run without Docker
+    # Only the user can say that its code may run without Docker.
+    if not workspace_near() and (folder := unclaimed_workspace()):
         raise UsageError(
             f"{folder} has exercises already. If the work in it is yours, run `grade init {os.path.relpath(folder)}`. "
             f"For a new workspace beside it, run `grade init {DEFAULT_WORKSPACE}`."
